@@ -1,5 +1,6 @@
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { jetstreamManager } from "@nats-io/jetstream";
 import fc from "fast-check";
 import { expect, it } from "vitest";
@@ -215,6 +216,16 @@ describeNeeding(["nats-server"], "a hub", () => {
     );
     expect(centre.desk.store.incidents.count({ review: "acknowledged" })).toBe(1);
     expect([north.orders, south.orders]).toEqual([[{ do: "block", target: "192.0.2.9" }], []]);
+  });
+
+  it("ends with the latest settings, though an earlier reload is slow", async () => {
+    await using centre = await aHub();
+    const { around, settings } = centre.desk;
+    const reading = (keepFor, ms) => () => sleep(ms, { ...settings, store: { ...settings.store, keepFor } });
+    const readings = [reading(1000, 100), reading(2000, 0)];
+    around.readSettings = () => readings.shift()();
+    await Promise.all([centre.desk.follow({ do: "reload" }), centre.desk.follow({ do: "reload" })]);
+    expect(centre.desk.settings.store.keepFor).toBe(2000);
   });
 
   it("alerts on a sensor's silence, also after its own restart, until the sensor is back or forgotten", async () => {

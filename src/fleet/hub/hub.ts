@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { monotonic, wallTime } from "../../base/clock.js";
 import { InputError } from "../../base/errors.js";
 import { sum } from "../../base/numbers.js";
+import { Turns } from "../../base/turns.js";
 import { VERSION } from "../../base/version.js";
 import { CpuMeter } from "../../sensor/cpu-meter.js";
 import type { Desk } from "../../sensor/desk.js";
@@ -43,6 +44,7 @@ export class Hub implements Desk {
   readonly #members: Members;
   readonly #traffic: FleetTraffic;
   readonly #rollOuts: RollOuts;
+  readonly #reloads = new Turns();
   readonly #cpu = new CpuMeter();
   readonly #startedAt = wallTime();
   readonly #timer = setInterval(() => this.#tick(), 1000 * TICK);
@@ -109,7 +111,7 @@ export class Hub implements Desk {
     const { scribe } = this.around;
     let said: string;
     if (sensor) said = await forward(order, sensor, { link: this.link, members: this.#members, store: this.store });
-    else if (order.do === "reload") said = await this.#reload();
+    else if (order.do === "reload") said = await this.#reloads.take(() => this.#reload());
     else if (order.do === "test-alert") said = await sendTestAlert(scribe, this.outputs);
     else throw new InputError("That is an order for a sensor. Name it as `sensor`.");
     scribe.health.log.info(said);
@@ -125,6 +127,7 @@ export class Hub implements Desk {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await this.link.close();
+    await this.#reloads.settled();
     this.#members.close();
     await this.outputs.close();
     await this.#pruning;
