@@ -35,7 +35,7 @@ async function start(options: DemoOptions, undoing: Undoing): Promise<FleetDemo>
   const settingsOf = (name: string) => ({ name, state: join(folder, name), fleet: { nats: server.urlOf(name) } });
   const centre = await hub({ settings: { ...settingsOf("hub"), page: { listen } }, outputs });
   undoing.add(centre.close);
-  undoing.add((await worker({ nats: server.urlOf("worker"), threads: 1 })).close);
+  undoing.add((await worker({ nats: server.urlOf("scorer"), threads: 1 })).close);
   note?.(`Started nats-server on 127.0.0.1:${server.port}, a hub and a worker.`);
 
   const since = Math.floor(wallTime()) - SITE_SECONDS;

@@ -9,7 +9,7 @@ import { makeFolder } from "../base/output-file.js";
 
 const SAMPLE = new URL("../../deploy/nats-server.conf", import.meta.url);
 const SENSOR_BLOCK = /^ {2}"sensor-gate-1" \{$.*?^ {2}\}$/ms;
-const USERS = ["hub", "operator", "worker", "researcher"];
+const USERS = ["hub", "operator", "scorer", "worker", "researcher"];
 
 interface LocalServerOptions {
   readonly folder: string;

@@ -20,6 +20,9 @@ export function define(command: Command): void {
   addNatsOptions(command)
     .option("--threads <n>", "threads for a research job (default: all cores)", numberIn(1, 1024, "whole number"))
     .option("--cache <size>", "memory for tables between jobs, and as much for sensors' models (default: 1GB)", size)
-    .addHelpText("after", "\nExample:\n  greywatch worker --nats tls://worker@nats.example.org:4222")
+    .addHelpText(
+      "after",
+      "\nExample:\n  greywatch worker --nats tls://worker@nats.example.org:4222\n  greywatch worker --nats tls://scorer@nats.example.org:4222",
+    )
     .action(run);
 }

@@ -6,16 +6,15 @@ import { counted } from "../../base/text.js";
 import type { Scribe } from "../../sensor/scribe.js";
 import { BEAT } from "../messages.js";
 import type { Session } from "../nats/link.js";
-import { Objects } from "../nats/objects.js";
-import { answer, answerSensors, ask, askSensor, fromJson, toJson } from "../nats/requests.js";
-import { PIECE } from "../nats/shapes.js";
-import { toHub } from "../nats/subjects.js";
+import { answer, answerSensors, ask, askSensor, fetchModel, fromJson, toJson } from "../nats/requests.js";
+import { MOST_MODEL_BYTES, PIECE } from "../nats/shapes.js";
+import { toHub, toOperator } from "../nats/subjects.js";
 import { type Directive, isFor, SIGNED, type Signed } from "../roll-out/directive.js";
 import type { RollOutResult, SensorSummary } from "../roll-out/operator.js";
 import { Campaigns } from "./campaigns.js";
 import { Intake } from "./intake.js";
 import type { Members } from "./members.js";
-import { ROLL_OUTS, type RollOuts } from "./roll-outs.js";
+import type { RollOuts } from "./roll-outs.js";
 import type { FleetTraffic } from "./traffic.js";
 
 const HELLO_MS = 2000;
@@ -45,7 +44,7 @@ export class Exchange implements Session {
       throw new InputError("Another hub is running on this NATS server. A fleet has one: stop it first.");
     }
     answer(connection, toHub("hello"), () => Buffer.of());
-    this.#answerOperators(connection, await Objects.open(connection, ROLL_OUTS));
+    this.#answerOperators(connection);
     this.#consumer = await this.#intake.open(connection);
     this.#answerSensors(connection);
   }
@@ -68,10 +67,8 @@ export class Exchange implements Session {
     });
   }
 
-  #answerOperators(connection: NatsConnection, objects: Objects): void {
-    answer(connection, toHub("direct"), async (data) =>
-      toJson(await this.#direct(connection, objects, fromJson(SIGNED, data))),
-    );
+  #answerOperators(connection: NatsConnection): void {
+    answer(connection, toHub("direct"), async (data) => toJson(await this.#direct(connection, fromJson(SIGNED, data))));
     answer(connection, toHub("sensors"), (data) => toJson(this.#summaries(fromJson(z.int().min(0), data))));
     answer(connection, toHub("forget"), (data) => {
       const name = fromJson(z.string(), data);
@@ -105,8 +102,14 @@ export class Exchange implements Session {
     }
   }
 
-  async #direct(connection: NatsConnection, objects: Objects, signed: Signed): Promise<RollOutResult> {
-    const directive = await this.parts.rollOuts.add(signed, objects, (opened) => this.#check(opened));
+  async #direct(connection: NatsConnection, signed: Signed): Promise<RollOutResult> {
+    const fetch = (digest: string) =>
+      fetchModel(digest, MOST_MODEL_BYTES, (request) => ask(connection, toOperator(digest), request)).catch((error) => {
+        throw new Error(
+          `The model did not reach the hub (${error.message}). Use the hub's version of greywatch, and roll it out again.`,
+        );
+      });
+    const directive = await this.parts.rollOuts.add(signed, fetch, (opened) => this.#check(opened));
     const { model } = directive;
     const concerned = this.#concerned(directive);
     const awake = concerned.filter(({ isQuiet }) => !isQuiet);

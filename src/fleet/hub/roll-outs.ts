@@ -4,12 +4,9 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.js";
 import { makeFolder, writeAtomically } from "../../base/output-file.js";
 import type { Store } from "../../sensor/store/store.js";
-import type { Bucket, Objects } from "../nats/objects.js";
 import { PIECE_BYTES } from "../nats/requests.js";
 import { applied, type Directive, isFor, openDirective, type Signed } from "../roll-out/directive.js";
 
-/** Where a model waits on its way from the operator to the hub. */
-export const ROLL_OUTS: Bucket = { name: "greywatch-roll-outs", days: 1 };
 const MEMORY = "fleet roll-outs";
 /** A serial from a clock that is far ahead would shut out every later roll-out. */
 const MOST_SKEW_MS = 600_000;
@@ -48,10 +45,14 @@ export class RollOuts {
   }
 
   /** `check` may refuse the directive. */
-  async add(signed: Signed, objects: Objects, check: (directive: Directive) => void): Promise<Directive> {
+  async add(
+    signed: Signed,
+    fetch: (digest: string) => Promise<Buffer>,
+    check: (directive: Directive) => void,
+  ): Promise<Directive> {
     const directive = this.#open(signed);
     check(directive);
-    if (directive.model) await this.#keep(directive.model, objects);
+    if (directive.model) await this.#keep(directive.model, await fetch(directive.model));
     this.#checkSerial(directive);
     this.store.memory.set(MEMORY, [...this.#log.map((entry) => entry.signed), signed]);
     this.#log.push({ signed, directive });
@@ -91,9 +92,7 @@ export class RollOuts {
     return join(this.#folder, `${digest}.gwm`);
   }
 
-  async #keep(digest: string, objects: Objects): Promise<void> {
-    const bytes = await objects.get(ROLL_OUTS.name, digest);
-    if (!bytes) throw new InputError("The model is not on the NATS server. Roll it out again.");
+  async #keep(digest: string, bytes: Buffer): Promise<void> {
     await makeFolder(this.#folder);
     await writeAtomically(this.#pathOf(digest), (write) => write(bytes), 0o600);
   }

@@ -9,12 +9,12 @@ import { scratchFolder } from "../../../test/support/scratch.js";
 import { refusal } from "../../../test/support/tables.js";
 import { Health } from "../../sensor/health.js";
 import { Intake, NEWS_STREAM } from "../hub/intake.js";
-import { ROLL_OUTS } from "../hub/roll-outs.js";
+import { SecondStage } from "../offload/second-stage.js";
 import { Link } from "./link.js";
-import { Objects } from "./objects.js";
 import { answerParty, askSensor, isUnheard } from "./requests.js";
 import { natsServer } from "./server-address.js";
-import { fromSensor, senderOf, toHub, toSensor } from "./subjects.js";
+import { managerOf } from "./streams.js";
+import { fromSensor, senderOf, toHub, toOperator, toSensor } from "./subjects.js";
 
 const scratch = scratchFolder();
 const connects = async (access) => (await (await natsServer(access, "test")).connect()).close();
@@ -50,11 +50,10 @@ describeNeeding(["nats-server"], "the sample configuration", () => {
   /** Runs `act` as the sensor north, and gives the subjects of what reached the hub's account, the workers' and south's. */
   async function reached(act) {
     await using hub = await connectAs(server, "hub");
-    await using worker = await connectAs(server, "worker");
+    await using worker = await connectAs(server, "scorer");
     await using south = await connectAs(server, "south");
     await using north = await connectAs(server, "north");
     await new Intake().open(hub);
-    await Objects.open(hub, ROLL_OUTS);
     const heard = [];
     const listeners = [hub, worker, south];
     for (const listener of listeners) {
@@ -75,7 +74,7 @@ describeNeeding(["nats-server"], "the sample configuration", () => {
     toSensor("south", "hub", "order"),
     toHub("direct"),
     "greywatch.jobs.any",
-    `$O.${ROLL_OUTS.name}.C.any`,
+    "$O.greywatch-models.C.any",
     `$JS.API.STREAM.PURGE.${NEWS_STREAM}`,
   ];
 
@@ -89,6 +88,63 @@ describeNeeding(["nats-server"], "the sample configuration", () => {
       for (const subject of [...NOT_ITS_OWN, ...own]) north.publish(subject, "[]");
     });
     expect(heard.sort()).toEqual(own.sort());
+  });
+
+  it("carries from each role to each other only what their work needs", async () => {
+    const ROLES = ["hub", "operator", "scorer", "worker", "researcher", "north"];
+    const SUBJECTS = {
+      news: fromSensor("north", "hub", "news"),
+      flows: fromSensor("north", "workers", "flows"),
+      order: toSensor("north", "hub", "order"),
+      "model request": toSensor("north", "workers", "model"),
+      "stored model": "$O.greywatch-models.C.any",
+      "roll-out": toHub("direct"),
+      "roll-out's model": toOperator("any"),
+      job: "greywatch.jobs.any",
+    };
+    const connections = await Promise.all(ROLES.map((role) => connectAs(server, role)));
+    const heard = {};
+    for (const [place, connection] of connections.entries()) {
+      const note = (_, message) => {
+        const [sender, what] = message.json();
+        if (sender !== ROLES[place])
+          heard[`${sender} > ${ROLES[place]}`] = [heard[`${sender} > ${ROLES[place]}`] ?? [], what].flat();
+      };
+      for (const subject of Object.values(SUBJECTS)) connection.subscribe(subject, { callback: note });
+      await connection.flush();
+    }
+    for (const [place, connection] of connections.entries()) {
+      for (const [what, subject] of Object.entries(SUBJECTS))
+        connection.publish(subject, JSON.stringify([ROLES[place], what]));
+      await connection.flush();
+    }
+    for (const connection of connections) await connection.drain();
+    expect(heard).toEqual({
+      "north > hub": ["news"],
+      "north > scorer": ["flows"],
+      "hub > north": ["order"],
+      "scorer > north": ["model request"],
+      "operator > hub": ["roll-out"],
+      "hub > operator": ["roll-out's model"],
+      "researcher > worker": Object.keys(SUBJECTS),
+      "worker > researcher": Object.keys(SUBJECTS),
+    });
+  });
+
+  it("shows the hub's and the scorers' streams to no other role", async () => {
+    await using hub = await connectAs(server, "hub");
+    await using scorer = await connectAs(server, "scorer");
+    await using researcher = await connectAs(server, "researcher");
+    await using operator = await connectAs(server, "operator");
+    await new Intake().open(hub);
+    await new SecondStage(1, aLog()).start(scorer);
+    const streamsOf = async (connection) => (await managerOf(connection)).streams.names().next();
+    expect(await Promise.all([hub, scorer, researcher].map(streamsOf))).toEqual([
+      [NEWS_STREAM],
+      ["OBJ_greywatch-models"],
+      [],
+    ]);
+    expect(await refusal(streamsOf(operator))).toMatch(/has no JetStream/);
   });
 
   it("keeps a sensor's reply subjects in its own account", async () => {
@@ -122,7 +178,7 @@ describeNeeding(["nats-server"], "the sample configuration", () => {
 
   it("shows a sensor nothing of another, and lets only the hub give it orders", async () => {
     await using hub = await connectAs(server, "hub");
-    await using worker = await connectAs(server, "worker");
+    await using worker = await connectAs(server, "scorer");
     await using north = await connectAs(server, "north");
     await using south = await connectAs(server, "south");
     const overheard = north.subscribe(">");

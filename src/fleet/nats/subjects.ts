@@ -31,6 +31,9 @@ export function senderOf(subject: string): string | undefined {
 /** What an operator asks of the hub. */
 export const toHub = (topic: string) => `greywatch.operator.${topic}`;
 
+/** Where the hub fetches a model from the operator who is rolling it out. */
+export const toOperator = (digest: string) => `greywatch.roll-out.${digest}`;
+
 export const ROLL_CALL = "greywatch.roll-call";
 
 /** Only a worker with the very same code gives the same scores. */

@@ -64,7 +64,7 @@ describeNeeding(["nats-server"], "offloading", () => {
   const server = serverFor(scratch("server"), ["north", "south"]);
 
   async function fleet({ sensor = "north", timeout = 60, answers = undefined } = {}) {
-    const [worker, connection, log] = [await connectAs(server, "worker"), await connectAs(server, sensor), aLog()];
+    const [worker, connection, log] = [await connectAs(server, "scorer"), await connectAs(server, sensor), aLog()];
     if (answers) answerSensors(worker, "workers", "flows", answers);
     else if (answers === undefined) await new SecondStage(1e8, log).start(worker);
     const offloader = new Offloader(sensor, timeout, new Health(log));

@@ -1,17 +1,16 @@
 // What an operator asks of the hub over NATS.
 import type { NatsConnection } from "@nats-io/transport-node";
 import { InputError } from "../../base/errors.js";
+import { sha256Hex } from "../../base/sha256.js";
 import { formatBytes } from "../../base/text.js";
 import { checkSupply } from "../../detect/traffic-models.js";
 import { FEATURE_NAMES } from "../../flow/schema.js";
 import { loadModel, modelPieces } from "../../model/model-file.js";
 import type { FleetMember } from "../../sensor/status.js";
-import { ROLL_OUTS } from "../hub/roll-outs.js";
-import { Objects } from "../nats/objects.js";
-import { ask, isUnheard, toJson } from "../nats/requests.js";
+import { answer, ask, fromJson, isUnanswered, PIECE_BYTES, toJson } from "../nats/requests.js";
 import { type Access, natsServer } from "../nats/server-address.js";
-import { MOST_MODEL_BYTES } from "../nats/shapes.js";
-import { toHub } from "../nats/subjects.js";
+import { MOST_MODEL_BYTES, PIECE } from "../nats/shapes.js";
+import { toHub, toOperator } from "../nats/subjects.js";
 import { readSigningKey, signDirective } from "./directive.js";
 
 export interface RollOutOptions extends Access {
@@ -39,19 +38,18 @@ export interface SensorSummary extends Pick<FleetMember, "name" | "lastHeard" | 
 }
 
 /** The hub may have a model to fetch first. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
+const HELLO_MS = 4000;
 
 async function connected<Result>(access: Access, work: (connection: NatsConnection) => Promise<Result>) {
   const server = await natsServer(access, "operator");
   const connection = await server.connect();
   try {
-    await ask(connection, toHub("hello"), Buffer.of());
+    await ask(connection, toHub("hello"), Buffer.of(), HELLO_MS).catch((error) => {
+      if (!isUnanswered(error)) throw error;
+      throw new InputError(`No hub answers on ${server.label}. Start "greywatch hub", and connect as an operator.`);
+    });
     return await work(connection);
-  } catch (error) {
-    if (!isUnheard(error)) throw error;
-    throw new InputError(
-      `No hub answers on ${server.label}. Start "greywatch hub", and connect as a user of its account.`,
-    );
   } finally {
     await connection.close();
   }
@@ -61,21 +59,23 @@ async function askHub<Result>(connection: NatsConnection, topic: string, request
   return JSON.parse((await ask(connection, toHub(topic), toJson(request), PATIENCE_MS)).toString());
 }
 
+/** Lets the hub fetch a model while the connection lasts, and gives its digest. */
+function offer(connection: NatsConnection, file: Buffer): string {
+  const digest = sha256Hex([file]);
+  answer(connection, toOperator(digest), (data) => {
+    const { offset } = fromJson(PIECE, data);
+    return file.subarray(offset, offset + PIECE_BYTES);
+  });
+  return digest;
+}
+
 async function direct(options: RollOutOptions, file?: Buffer): Promise<RollOutResult> {
-  if (options.sensors?.length === 0) throw new InputError("No sensor was named. For all of them, leave out --sensors.");
+  const { sensors } = options;
+  if (sensors?.length === 0) throw new InputError("No sensor was named. For all of them, leave out --sensors.");
   const key = await readSigningKey(options.key);
-  return connected(options, async (connection) => {
-    const objects = await Objects.open(connection, ROLL_OUTS);
-    const model = file && (await objects.put(ROLL_OUTS.name, file));
-    try {
-      return await askHub(
-        connection,
-        "direct",
-        signDirective({ serial: Date.now(), sensors: options.sensors, model }, key),
-      );
-    } finally {
-      if (model) await objects.remove(ROLL_OUTS.name, model);
-    }
+  return connected(options, (connection) => {
+    const model = file && offer(connection, file);
+    return askHub(connection, "direct", signDirective({ serial: Date.now(), sensors, model }, key));
   });
 }
 
