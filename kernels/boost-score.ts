@@ -5,6 +5,7 @@ const SLOT_BYTES: u32 = 256;
 const LEAF_SLOTS: u32 = 256;
 const GROUP_BYTES: u32 = 64;
 const PARTING_BYTES: u32 = 12;
+const EDGES_BYTES: u32 = 4 * 256;
 /** How many more splits may be run than passed over, before looking for those to pass over is given up. */
 const PATIENCE: i32 = 128;
 
@@ -144,6 +145,45 @@ function lastPairs(even: v128, odd: v128): v128 {
 function addHalves(at: usize, low: v128, high: v128): void {
   v128.store(at, f32x4.add(v128.load(at), v128.shuffle<u16>(low, high, 0, 8, 1, 9, 2, 10, 3, 11)));
   v128.store(at, f32x4.add(v128.load(at, 16), v128.shuffle<u16>(low, high, 4, 12, 5, 13, 6, 14, 7, 15)), 16);
+}
+
+/** The bins of 16 values. A comparison that holds is -1. */
+function edgesBelow(values: usize, edges: usize, end: usize): v128 {
+  const w = v128.load(values);
+  const x = v128.load(values, 16);
+  const y = v128.load(values, 32);
+  const z = v128.load(values, 48);
+  let a = i32x4.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
+  for (let at = edges; at < end; at += 4) {
+    const edge = v128.load32_splat(at);
+    a = i32x4.sub(a, f32x4.lt(edge, w));
+    b = i32x4.sub(b, f32x4.lt(edge, x));
+    c = i32x4.sub(c, f32x4.lt(edge, y));
+    d = i32x4.sub(d, f32x4.lt(edge, z));
+  }
+  return i8x16.narrow_i16x8_u(i16x8.narrow_i32x4_s(a, b), i16x8.narrow_i32x4_s(c, d));
+}
+
+/** As `binColumns`, by trying every edge, for values that lie column after column, `valueStep` bytes apart. */
+export function countEdgesBelow(
+  values: usize,
+  valueStep: u32,
+  rows: u32,
+  width: u32,
+  edges: usize,
+  binCounts: usize,
+  bins: usize,
+  stride: u32,
+): void {
+  for (let column: u32 = 0; column < width; column++, values += valueStep, edges += EDGES_BYTES, bins += stride) {
+    const end = edges + ((load<u32>(binCounts + (column << 2)) - 1) << 2);
+    for (let row: u32 = 0; row < rows; row += 16) {
+      v128.store(bins + row, inline.always(edgesBelow(values + (row << 2), edges, end)));
+    }
+  }
 }
 
 /** Starts each column of scores at its own value. */

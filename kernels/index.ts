@@ -3,7 +3,7 @@ export { binColumns, fillMissing, sortFloats } from "./bins";
 export { crossEntropy, drawGradients, softmaxColumns, totalPull } from "./boost-gradients";
 export { growBoostedTree } from "./boost-grow";
 export { countBins, listCells, setUpFilling, setUpHistograms } from "./boost-histograms";
-export { fillColumns, runBoostedTrees } from "./boost-score";
+export { countEdgesBelow, fillColumns, runBoostedTrees } from "./boost-score";
 export { distancesToListed, radialUnits } from "./distances";
 export { growTree, mixedLeafCount, setUpForestData, setUpForestOutput, setUpForestRules } from "./forest-grow";
 export { setUpSplits, splitScratchBytes } from "./forest-split";

@@ -1,9 +1,11 @@
 import { type Arena, inVectors, kernels } from "../../base/heap.js";
+import { sum } from "../../base/numbers.js";
 import type { LayoutKernels } from "../layout.js";
 import { BLOCK_ROWS, isFloats, isIndices, type StepKind } from "../step.js";
-import { compileBinning, layOutEdges } from "../trees/binning.js";
+import { type BinScheme, compileBinning, layOutEdges } from "../trees/binning.js";
 import { MOST_BINS } from "../trees/edges.js";
 import { isSoundTrees, LEAF, type TreesStep, treeEnd } from "../trees/nodes.js";
+import { compileOrdering } from "../trees/ordering.js";
 import { compileWalker, type WalkKernels } from "../trees/walker.js";
 import { MOST_LEAVES, Program, type ScoreKernels } from "./program.js";
 
@@ -41,9 +43,31 @@ const STRIDE = BLOCK_ROWS + 64;
 /** Trying every split costs as much for one row as for 64, which is about as much as this many walks. */
 const MOST_WALKED_ROWS = 12;
 
+/** Up to this many bins in the mean column, trying every edge on 16 rows at once beats a search for each value. */
+const MOST_COUNTED_BINS = 64;
+/** So many rows of a wide table stay in the cache. */
+const STRIP_ROWS = 32;
+
+function compileCounting({ ordering, edges, binCounts }: BinScheme, arena: Arena): ReturnType<typeof compileBinning> {
+  const { countEdgesBelow, transpose } = kernels<ScoreKernels & LayoutKernels>();
+  const width = binCounts.length;
+  const order = compileOrdering(ordering, arena);
+  const [byRow, byColumn] = [0, 1].map(() => arena.reserve(Float32Array, STRIP_ROWS * inVectors(width)));
+  const [columns, step] = [byColumn.byteOffset, 4 * STRIP_ROWS];
+  return (input, rows, bins, stride) => {
+    for (let first = 0; first < rows; first += STRIP_ROWS) {
+      const count = Math.min(STRIP_ROWS, rows - first);
+      order(input.subarray(first * width), count, byRow);
+      transpose(byRow.byteOffset, 4 * width, count, width, columns, step);
+      countEdgesBelow(columns, step, count, width, edges.byteOffset, binCounts.byteOffset, bins + first, stride);
+    }
+  };
+}
+
 function compileProgram(step: BoostStep, scores: number, arena: Arena): AddTrees {
   const scheme = { ordering: step.ordering, ...layOutEdges(usedEdges(step), arena) };
-  const bin = compileBinning(scheme, arena);
+  const hasFewBins = sum(scheme.binCounts) <= MOST_COUNTED_BINS * step.inputs;
+  const bin = (hasFewBins ? compileCounting : compileBinning)(scheme, arena);
   const program = new Program(step.roots.length, step.columns.length, scheme.edges, arena);
   for (const [tree, root] of step.roots.entries()) program.add(step, root, treeEnd(step, tree), step.treeClasses[tree]);
   const bins = arena.zeros(Uint8Array, STRIDE * step.inputs).byteOffset;

@@ -24,6 +24,16 @@ export interface ScoreKernels {
     columns: number,
     ranges: number,
   ): void;
+  countEdgesBelow(
+    values: number,
+    valueStep: number,
+    rows: number,
+    width: number,
+    edges: number,
+    binCounts: number,
+    bins: number,
+    stride: number,
+  ): void;
   fillColumns(values: number, columns: number, rows: number, scores: number, stride: number): void;
   softmaxColumns(scores: number, probabilities: number, stride: number, classes: number, rows: number): void;
 }

@@ -195,6 +195,35 @@ describe("boosting", () => {
     }
   });
 
+  it.each([
+    ["few", 61, (edges) => edges < 32],
+    ["many", 3, (edges) => edges > 128],
+  ])("bins columns of %s edges as a walk reads them, with gaps and categories", async (_, width, isMeant) => {
+    const data = randomData(1, 600, width, 6);
+    data.values.forEach((value, at) => {
+      if (at % 17 === 0) data.values[at] = Number.NaN;
+      else if (width > 3 && at % width === 2) data.values[at] = (value + 5) % 7;
+    });
+    if (width > 3) data.levels[2] = 7;
+    const step = await fitBoost(data, { rounds: width > 3 ? 5 : 60, minLeaf: 1 });
+    const edges = new Set(
+      Array.from(step.columns, (column, node) => column !== LEAF && `${column} ${step.thresholds[node]}`),
+    );
+    expect(edges.size / width).toSatisfy(isMeant);
+    const alone = [];
+    for (let row = 0; row < data.rows; row += 12)
+      alone.push(
+        ...(await predict(
+          step,
+          matrixRows(
+            data,
+            range(12).map((at) => row + at),
+          ),
+        )),
+      );
+    expect(await predict(step, data)).toEqual(alone);
+  });
+
   it("takes Newton's step", async () => {
     // Each side has 50 rows of gradient ±0.5 and hessian 0.25.
     const cells = Array.from({ length: 100 }, (_, row) => [row % 2]);
