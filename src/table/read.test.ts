@@ -1,6 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { scratchFolder } from "../../test/support/scratch.js";
 import { cellsOf, refusal, xlsxOf, zipOf } from "../../test/support/tables.js";
 import { tableFromRows } from "./from-rows.js";
@@ -240,5 +240,44 @@ describe("wanted columns", () => {
     expect(chunks.map(({ rows }) => rows <= 65_536)).toEqual([true, true, true]);
     const numbers = chunks.flatMap((chunk) => cellsOf(chunk).n);
     expect([numbers.length, numbers.every((value, row) => value === row)]).toEqual([150_000, true]);
+  });
+});
+
+describe("a table larger than the memory", () => {
+  const MEMORY = 64e6;
+  /** Each row takes 40 bytes of memory, and 20 of the file. */
+  const digits = (rows) => `a,b,c,d,e,f,g,h,i,j\n${"1,2,3,4,5,6,7,8,9,0\n".repeat(rows)}`;
+  /** The rest of the file is a hole, which a reader that got so far would refuse for another cause. */
+  function startOf(name, bytes) {
+    truncateSync(file(name, digits(200_000)), bytes);
+    return file(name);
+  }
+  beforeEach(() => {
+    vi.spyOn(process, "constrainedMemory").mockReturnValue(MEMORY);
+    vi.spyOn(process.memoryUsage, "rss").mockReturnValue(0);
+  });
+  afterEach(() => vi.restoreAllMocks());
+
+  it("is refused from its first rows, with the size that it needs", async () => {
+    const message = await refusal(readTable(startOf("huge.csv", 1e9)));
+    expect(message).toMatch(
+      /huge.csv does not fit in the memory \(64.0 MB\): to judge by its first [\d,]+ rows, it needs (9\d\d\.\d MB|1\.\d GB) or more. Use a sample/,
+    );
+  });
+
+  it("is refused in its first file, if later ones make it so", async () => {
+    const paths = [file("first.csv", digits(100_000)), startOf("second.csv", 1e9)];
+    expect(await refusal(readTable(paths))).toMatch(/first.csv and 1 more does not fit.*to judge by/);
+  });
+
+  it("is refused before the system would end the process, where its size could not be told", async () => {
+    process.memoryUsage.rss.mockReturnValue(0.95 * MEMORY);
+    expect((await read(digits(1000))).rows).toBe(1000);
+    expect(await refusal(read(digits(100_000)))).toMatch(/that is full after [\d,]+ rows/);
+  });
+
+  it("is not one that fits, though its first file packs far better than the rest", async () => {
+    const paths = [file("packed.csv.gz", gzipSync(digits(100_000))), file("plain.csv", digits(1_000_000))];
+    expect((await readTable(paths)).rows).toBe(1_100_000);
   });
 });

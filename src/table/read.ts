@@ -1,8 +1,7 @@
-import { totalmem } from "node:os";
 import { InputError } from "../base/errors.js";
 import type { Observer } from "../base/observer.js";
 import { shared } from "../base/shared-arrays.js";
-import { formatBytes, formatCount } from "../base/text.js";
+import { formatCount } from "../base/text.js";
 import { ColumnBuilder } from "./column-builder.js";
 import { recogniseDataset } from "./datasets.js";
 import { type OpenSheet, openSheet } from "./formats/open.js";
@@ -10,6 +9,7 @@ import type { Batch } from "./formats/sheet.js";
 import type { LabelOptions } from "./labels.js";
 import { MAX_LEVELS } from "./limits.js";
 import { LongTimes } from "./long-times.js";
+import { memoryCheck } from "./memory.js";
 import { identifierByName, mayNameLabel } from "./name-hints.js";
 import { columnFinder } from "./names.js";
 import { expandPaths } from "./paths.js";
@@ -64,6 +64,8 @@ function matchFiles(first: OpenSheet, sheet: OpenSheet, options: ReadOptions): n
 /** The files of one table, read one after another. */
 class Reading {
   readonly sources: { path: string; rows: number }[] = [];
+  /** The file in hand, and the share of it that has been read. */
+  at = { file: 0, share: 0 };
   readonly #mayMix: (name: string) => boolean;
 
   constructor(
@@ -88,12 +90,13 @@ class Reading {
         this.sources.push(source);
         for await (const { rows, feed } of sheet.batches(places.filter((place) => place >= 0))) {
           source.rows += rows;
+          this.at = { file: index, share: sheet.shareRead() };
           yield {
             rows,
             feed: (column, builder) =>
               places[column] < 0 ? builder.addValues(new Array(rows), () => path) : feed(places[column], builder),
           };
-          this.options.progress?.("Reading", (index + sheet.shareRead()) / this.files.length);
+          this.options.progress?.("Reading", (index + this.at.share) / this.files.length);
         }
       } finally {
         sheet.close();
@@ -143,11 +146,6 @@ export async function openTable(paths: readonly string[], options: ReadOptions =
   };
 }
 
-const tooLargeError = (path: string | undefined, rows: number, memory: number) =>
-  new InputError(
-    `${path}: the first ${formatCount(rows)} rows already need more than all of the memory (${formatBytes(memory)}). Use a sample of the rows.`,
-  );
-
 /** Reads files, or folders of them, into one table in shared memory. */
 export async function readTable(paths: string | readonly string[], options: ReadOptions = {}): Promise<TableFromFiles> {
   const files = await expandPaths([paths].flat(), options);
@@ -155,11 +153,11 @@ export async function readTable(paths: string | readonly string[], options: Read
   const { names } = reading.first;
   const builders = new Map(names.map((name, column) => [column, new ColumnBuilder(name)]));
   const overlong = new Map<number, LongTimes>();
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const checkMemory = memoryCheck(files);
   let rows = 0;
   for await (const batch of reading.batches()) {
     rows += batch.rows;
-    if (4 * rows * builders.size > memory) throw tooLargeError(reading.sources.at(-1)?.path, rows, memory);
+    checkMemory(rows, builders.size, reading.at);
     for (const [column, times] of overlong) times.take((sink) => batch.feed(column, sink));
     for (const [column, builder] of builders) {
       batch.feed(column, builder);
