@@ -36,7 +36,11 @@ it("resumes after Ctrl-C", async () => {
   const child = spawn(process.execPath, [MAIN, ...args], { stdio: "ignore" });
   await expect.poll(kept, { timeout: 60_000, interval: 5 }).toBeGreaterThan(0);
   child.kill("SIGINT");
-  expect(await once(child, "exit")).toEqual([130, null]);
+  // It exits by itself if a checkpoint is being written just then.
+  expect(await once(child, "exit")).toBeOneOf([
+    [null, "SIGINT"],
+    [130, null],
+  ]);
   const finished = kept();
   const { resumedRuns, methods, tests } = greywatchJson(...args);
   expect([resumedRuns, kept()]).toEqual([finished, 0]);

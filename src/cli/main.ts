@@ -10,10 +10,29 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 // Notes that nobody reads are no reason to give up the work.
 process.stderr.on("error", () => {});
-// Exiting, unlike dying of the signal, removes half-written files. A search or a sensor takes the first for itself.
-process.on("SIGINT", () => process.listenerCount("SIGINT") === 1 && process.exit(130));
-process.on("SIGTERM", () => process.listenerCount("SIGTERM") === 1 && process.exit(143));
-process.on("SIGHUP", () => process.listenerCount("SIGHUP") === 1 && process.exit(129));
+
+const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+let isCatching = false;
+
+/** A search or a sensor takes the first signal for itself. */
+function exit(signal: keyof typeof EXIT_CODES): void {
+  if (process.listenerCount(signal) === 1) process.exit(EXIT_CODES[signal]);
+}
+
+/**
+ * A handler waits for synchronous work, and dying of the signal does not. So there is one only while something, such
+ * as a half-written file, has to go at exit, or in a container's first process, which no signal kills.
+ */
+function catchSignals(isWanted = process.listenerCount("exit") > 0 || process.pid === 1): void {
+  if (isWanted === isCatching) return;
+  isCatching = isWanted;
+  for (const signal of Object.keys(EXIT_CODES)) process[isWanted ? "on" : "off"](signal, exit);
+}
+
+catchSignals();
+process.on("newListener", (event) => event === "exit" && catchSignals(true));
+// A turn later, or a signal that is waiting to be heard would be lost.
+process.on("removeListener", (event) => event === "exit" && setImmediate(catchSignals));
 
 if (process.argv.length === 3 && process.argv[2] === "--help") process.stdout.write(HELP);
 else void import("./program.js");

@@ -3,7 +3,7 @@ import type { Parameter } from "../base/parameters.js";
 import { METHODS } from "../methods/methods.js";
 import { preparationParameters } from "../methods/plain.js";
 import { numberIn } from "./options.js";
-import { alignCells, terminal } from "./terminal.js";
+import { alignCells } from "./terminal.js";
 
 type Pairs = Record<string, string>;
 
@@ -51,14 +51,4 @@ export function addMethodOptions(command: Command): Command {
     )
     .option("--time-budget <seconds>", "end a search after this long, with its best so far", numberIn(0, 1e7))
     .addHelpText("after", methodHelp);
-}
-
-/** Lets the first Ctrl-C end a search with its best so far. The second ends the command. */
-export function stopSearchOnInterrupt(): AbortSignal {
-  const controller = new AbortController();
-  process.once("SIGINT", () => {
-    terminal.note("Finishing with the best found so far. Press Ctrl-C again to quit.");
-    controller.abort();
-  });
-  return controller.signal;
 }

@@ -1,14 +1,14 @@
 import { type Command, Option } from "commander";
-import { findByName } from "../../base/errors.js";
 import { checkOutput } from "../../base/output-file.js";
 import { counted, formatCount, formatSeconds } from "../../base/text.js";
 import { type TrainOptions, type TrainResult, train } from "../../jobs/train.js";
 import { update } from "../../jobs/update.js";
-import { DEFAULT_METHOD, METHODS } from "../../methods/methods.js";
+import { DEFAULT_METHOD } from "../../methods/methods.js";
 import { heldRowsOf } from "../../model/held-rows.js";
 import { loadModel, saveModel } from "../../model/model-file.js";
 import { expandPaths } from "../../table/paths.js";
-import { addMethodOptions, stopSearchOnInterrupt } from "../method-options.js";
+import { stopSearchOnInterrupt } from "../interrupt.js";
+import { addMethodOptions } from "../method-options.js";
 import { addCommonOptions, addLabelOptions, numberIn } from "../options.js";
 import { choiceLines } from "../print-choices.js";
 import { heldRowsLines } from "../print-held-rows.js";
@@ -46,8 +46,7 @@ function printSummary(result: TrainResult, { output, update: old }: Flags) {
 
 async function run(paths: string[], flags: Flags): Promise<void> {
   await checkOutput(flags.output, [...(await expandPaths(paths, {})), flags.update ?? []].flat());
-  const signal = findByName(METHODS, flags.method, "method").searches ? stopSearchOnInterrupt() : undefined;
-  const options = { ...flags, ...terminal, settings: flags.set, signal };
+  const options = { ...flags, ...terminal, ...stopSearchOnInterrupt(), settings: flags.set };
   const result = flags.update
     ? await update(await loadModel(flags.update), paths, options)
     : await train(paths, options);
