@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { printable } from "../base/text.js";
+import { DESCRIPTION, VERSION } from "../base/version.js";
 import { COMMANDS } from "./commands/index.js";
 
-const { description, version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-const program = new Command("greywatch").description(description).version(version).exitOverride();
+const program = new Command("greywatch").description(DESCRIPTION).version(VERSION).exitOverride();
 // A complaint quotes the arguments, among which the shell may have put any file's name.
 program.configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) });
 
