@@ -50,6 +50,7 @@ export class Hub implements Desk {
   readonly #timer = setInterval(() => this.#tick(), 1000 * TICK);
   #tickedAt = monotonic();
   #prunedAt = -PRUNE_EVERY;
+  #isClosed = false;
   #pruning: Promise<void> | undefined;
 
   constructor(
@@ -108,6 +109,7 @@ export class Hub implements Desk {
   }
 
   async follow({ sensor, ...order }: Order): Promise<string> {
+    if (this.#isClosed) throw new InputError("The hub is stopping.");
     const { scribe } = this.around;
     let said: string;
     if (sensor) said = await forward(order, sensor, { link: this.link, members: this.#members, store: this.store });
@@ -125,6 +127,7 @@ export class Hub implements Desk {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     clearInterval(this.#timer);
     await this.link.close();
     await this.#reloads.settled();
