@@ -13,9 +13,19 @@ export type { Incident } from "./detect/incidents.js";
 export { flowModels } from "./detect/traffic-models.js";
 export type { BinaryMetrics, ClassMetrics, Metrics } from "./evaluate/metrics.js";
 export type { HubOptions, RunningHub } from "./fleet/hub/start.js";
-export { compareOnWorkers, hub, rollBack, rollOut, watch, worker } from "./fleet/index.js";
+export {
+  compareOnWorkers,
+  forgetSensor,
+  hub,
+  listSensors,
+  makeKeyPair,
+  rollBack,
+  rollOut,
+  watch,
+  worker,
+} from "./fleet/index.js";
 export type { Access } from "./fleet/nats/server-address.js";
-export type { RollOutOptions, RollOutResult } from "./fleet/roll-out/operator.js";
+export type { RollOutOptions, RollOutResult, SensorSummary } from "./fleet/roll-out/operator.js";
 export type { WorkerOptions } from "./fleet/worker.js";
 export type { LinkEvent } from "./flow/link-event.js";
 export { netflowDatasetToFlows } from "./flow/netflow-datasets.js";
@@ -90,6 +100,8 @@ export type { TrafficOptions } from "./wire/traffic-kind.js";
 // These load the store and the server, which a researcher's program has no use for.
 export const backup = lazily(async () => (await import("./sensor/backup.js")).backup);
 export const demo = lazily(async () => (await import("./server/demo.js")).demo);
+/** As `learn`, from the flows that a sensor has sampled in its state folder. The sensor may be running. */
+export const learnFromState = lazily(async () => (await import("./sensor/site/models/learn-sample.js")).learnFromState);
 export const listBlocks = lazily(async () => (await import("./server/blocks.js")).listBlocks);
 export const addBlock = lazily(async () => (await import("./server/blocks.js")).addBlock);
 export const liftBlock = lazily(async () => (await import("./server/blocks.js")).liftBlock);

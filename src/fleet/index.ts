@@ -44,3 +44,12 @@ export const rollOut = lazily(async () => (await import("./roll-out/operator.js"
 
 /** Undoes each sensor's latest roll-out. */
 export const rollBack = lazily(async () => (await import("./roll-out/operator.js")).rollBack);
+
+/** The hub's sensors, and their models. */
+export const listSensors = lazily(async () => (await import("./roll-out/operator.js")).listSensors);
+
+/** Has the hub stop expecting a retired sensor. */
+export const forgetSensor = lazily(async () => (await import("./roll-out/operator.js")).forgetSensor);
+
+/** Writes a key that signs roll-outs, and its public half beside it. */
+export const makeKeyPair = lazily(async () => (await import("./roll-out/directive.js")).makeKeyPair);

@@ -53,8 +53,8 @@ async function fromState(state: string, options: LearnOptions & Flags): Promise<
     options.output,
     kept.map((name) => join(state, name)),
   );
-  const { learnSample } = await import("../../sensor/site/models/learn-sample.js");
-  return learnSample(state, options);
+  const { learnFromState } = await import("../../sensor/site/models/learn-sample.js");
+  return learnFromState(state, options);
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

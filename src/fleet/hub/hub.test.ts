@@ -12,9 +12,9 @@ import { aBlock, aDevice, aNotice, anIncident, aSilence, opened } from "../../..
 import { scratchFolder } from "../../../test/support/scratch.js";
 import { refusal } from "../../../test/support/tables.js";
 import { STORE_FILE, Store } from "../../sensor/store/store.js";
+import { forgetSensor, listSensors } from "../index.js";
 import { DISPATCH } from "../messages.js";
 import { fromSensor } from "../nats/subjects.js";
-import { forgetSensor, listSensors } from "../roll-out/operator.js";
 import { NEWS_STREAM } from "./intake.js";
 import { fileOnce } from "./ledger.js";
 import { hub } from "./start.js";
@@ -226,6 +226,8 @@ describeNeeding(["nats-server"], "a hub", () => {
     around.readSettings = () => readings.shift()();
     await Promise.all([centre.desk.follow({ do: "reload" }), centre.desk.follow({ do: "reload" })]);
     expect(centre.desk.settings.store.keepFor).toBe(2000);
+    await centre.close();
+    expect(await refusal(centre.desk.follow({ do: "reload" }))).toBe("The hub is stopping.");
   });
 
   it("alerts on a sensor's silence, also after its own restart, until the sensor is back or forgotten", async () => {

@@ -243,13 +243,19 @@ describe("learning", () => {
     expect(peers.sort()).toEqual(["make-b", "make-c", "make-d", "update"]);
   });
 
-  it("is offered by learn --state, and relearn needs a running sensor", async () => {
+  it("is offered by learn --state and by the library, and relearn needs a running sensor", async () => {
     const rig = await open({}, { folder: copyOf(folder), home: ["192.168.1.0/24"] });
     rig.live(T0 + HOUR, 2 * HOUR, () => [...usual, ...usual]);
     await rig.close();
     const output = scratch("state.gwm");
     const result = greywatchJson("learn", "--state", rig.folder, "--method", "novelty", "--threads", "1", "-o", output);
     expect(result).toMatchObject({ flows: 336, homeNetworks: ["192.168.1.0/24"], devices: { length: 4 } });
+    const { learnFromState, saveModel } = await import("../../../index.js");
+    await saveModel(
+      (await learnFromState(rig.folder, { method: "novelty", threads: 1 })).model,
+      scratch("library.gwm"),
+    );
+    expect(readFileSync(scratch("library.gwm")).equals(readFileSync(output))).toBe(true);
     for (const args of [
       ["learn", "-o", output],
       ["learn", "a.pcap", "--state", rig.folder, "-o", output],

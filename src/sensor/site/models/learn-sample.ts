@@ -53,3 +53,5 @@ export function learnSample(
     return only ? forOneDevice(site, only) : site;
   }, options);
 }
+
+export const learnFromState = (folder: string, options: LearnOptions = {}) => learnSample(folder, options);
