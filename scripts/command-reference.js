@@ -14,7 +14,8 @@ const INTRODUCTION = `# Commands
 - The same input, settings and \`--seed N\` (default 1) give the same result at any \`--threads N\` (default: all cores). Only
   \`--time-budget\` and Ctrl-C give that up.
 - The kind of an input is told from its content, and any may be gzipped.
-- A file appears whole or not at all, and never replaces one of the command's inputs.
+- A file appears whole or not at all, and never replaces one of the command's inputs. Nor does a model replace a file that is
+  named like a table or a capture.
 - Ctrl-C ends a command at once, which a shell reports as 130. During \`train\`'s search the first one keeps the best so far, and a
   sensor or a hub first closes its work; a second ends those too.`;
 

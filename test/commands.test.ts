@@ -1,9 +1,10 @@
 // What every command has in common. Listing one in COMMANDS puts it under these checks.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { Command } from "commander";
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { asCsv, inventedFlows } from "../examples/invented-flows.js";
 import { COMMANDS } from "../src/cli/commands/index.js";
 import { greywatch, MAIN } from "./support/command.js";
@@ -107,4 +108,25 @@ describe("a mistyped name gets the right one suggested", () => {
 
 it("keeps an argument from driving the terminal", () => {
   expect(greywatch("inspect", "a.csv", "--\u001b[2J").stderr).toContain("--\\u001b[2J");
+});
+
+describe("a newcomer's slip is named, and costs no data", () => {
+  const rows = asCsv(inventedFlows(100));
+  const [table, other, model] = [scratch("one.csv", rows), scratch("other.csv", rows), scratch("one.gwm")];
+  const unlabelled = scratch("unlabelled.csv", rows.replace(/,[^,\n]*$/gm, ""));
+  beforeAll(() => greywatch("train", table, "--method", "tree", "-o", model));
+
+  it.each([
+    [["train", "-o", other, table], /other.csv looks like data/],
+    [["learn", "-o", other, table], /other.csv looks like data/],
+    [["export", model, "-o", other], /other.csv looks like data/],
+    [["inspect", model], /is not a table but a model/],
+    [["evaluate", model, unlabelled], /such as the model's ".+".*greywatch detect/],
+    [["detect", scratch(".")], /is a folder. For traffic, name its files/],
+    [["watch", "home.pcap"], /"greywatch watch --help" shows/],
+    [["predict"], /"greywatch --help" lists/],
+  ])("case %#", (words, cause) => {
+    expect(greywatch(...words)).toMatchObject({ status: 2, stderr: expect.stringMatching(cause) });
+    expect(readFileSync(other, "utf8")).toBe(rows);
+  });
 });

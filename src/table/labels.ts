@@ -87,6 +87,11 @@ export function labelRuleFor(columnNames: readonly string[], options: LabelOptio
     options.label === undefined
       ? (asTrained ?? labelColumnsByName(columnNames, dataset).at(0))
       : columnNames[flaggedColumn(columnNames, options.label, "--label")];
+  if (column === undefined && trained) {
+    throw new InputError(
+      `No column looks like a label, such as the model's "${trained.column}". Name it with --label COLUMN. For rows without labels, use "greywatch detect".`,
+    );
+  }
   if (column === undefined) throw noLabelError(columnNames);
   const settings = {
     benign:

@@ -21,7 +21,12 @@ interface Flags extends RowFlags, ReportTargets, Omit<TrafficFlags, "seed"> {
 /** The inputs, if they are traffic.  */
 async function asTraffic(paths: string[], flags: Flags): Promise<(string | InputFile)[] | undefined> {
   const [path, ...others] = paths;
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) return undefined;
+  if ((await stat(path).catch(() => undefined))?.isDirectory()) {
+    if (flags.model) return undefined;
+    throw new InputError(
+      `${path} is a folder. For traffic, name its files, oldest first. For tables, add --model FILE.`,
+    );
+  }
   const input = await openInput(path);
   if (flags.netflow || trafficKind(input.head) || (input.head.length === 0 && !flags.model)) return [input, ...others];
   handBack(input);

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { checkOutput } from "../../base/output-file.js";
 import { counted } from "../../base/text.js";
 import { exportModel } from "../../jobs/export.js";
 import { loadModel } from "../../model/model-file.js";
+import { checkModelOutput } from "../model-output.js";
 import { addCommonOptions } from "../options.js";
 import { print, printJson } from "../terminal.js";
 
 async function run(modelPath: string, { output, json }: { output: string; json?: boolean }): Promise<void> {
-  await checkOutput(output, [modelPath]);
+  await checkModelOutput(output, [modelPath]);
   const result = await exportModel(await loadModel(modelPath), output);
   if (json) return printJson({ ...result, output });
   const inputLines = (["double", "string"] as const).flatMap((type) => {

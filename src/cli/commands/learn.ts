@@ -2,13 +2,13 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../base/errors.js";
-import { checkOutput } from "../../base/output-file.js";
 import { counted, formatCount } from "../../base/text.js";
 import { spellSeconds } from "../../detect/words.js";
 import { type LearnOptions, type LearnResult, learn } from "../../jobs/learn.js";
 import { DEFAULT_METHOD } from "../../methods/methods.js";
 import { saveModel } from "../../model/model-file.js";
 import { addPair } from "../method-options.js";
+import { checkModelOutput } from "../model-output.js";
 import { addCommonOptions, numberIn } from "../options.js";
 import { homeLine, incidentLines } from "../print-incidents.js";
 import { alignCells, print, printJson, terminal } from "../terminal.js";
@@ -46,15 +46,13 @@ function printSummary({ method, flows, seconds, devices, homeNetworks, leftOut, 
   );
 }
 
-async function fromState(state: string, options: LearnOptions & Flags): Promise<LearnResult> {
-  // Beside the store lie its journal, its token and its models.
-  const kept = await readdir(state, { recursive: true }).catch(() => []);
-  await checkOutput(
-    options.output,
-    kept.map((name) => join(state, name)),
-  );
-  const { learnFromState } = await import("../../sensor/site/models/learn-sample.js");
-  return learnFromState(state, options);
+/** Beside the store lie its journal, its token and its models. */
+async function filesOf(state: string): Promise<string[]> {
+  return (await readdir(state, { recursive: true }).catch(() => [])).map((name) => join(state, name));
+}
+
+async function fromState(state: string, options: LearnOptions): Promise<LearnResult> {
+  return (await import("../../sensor/site/models/learn-sample.js")).learnFromState(state, options);
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {
@@ -62,7 +60,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   if ((state === undefined) === (inputs.length === 0)) {
     throw new InputError("Give either recordings of your traffic, or a sensor's folder with --state.");
   }
-  await checkOutput(flags.output, inputs);
+  await checkModelOutput(flags.output, state === undefined ? inputs : await filesOf(state));
   const options = { ...flags, ...trafficOptions(flags), ...terminal };
   const result = await (state === undefined ? learn(inputs, options) : fromState(state, options));
   await saveModel(result.model, flags.output);

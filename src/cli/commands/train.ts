@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { checkOutput } from "../../base/output-file.js";
 import { counted, formatCount, formatSeconds } from "../../base/text.js";
 import { type TrainOptions, type TrainResult, train } from "../../jobs/train.js";
 import { update } from "../../jobs/update.js";
@@ -9,6 +8,7 @@ import { loadModel, saveModel } from "../../model/model-file.js";
 import { expandPaths } from "../../table/paths.js";
 import { stopSearchOnInterrupt } from "../interrupt.js";
 import { addMethodOptions } from "../method-options.js";
+import { checkModelOutput } from "../model-output.js";
 import { addCommonOptions, addLabelOptions, numberIn } from "../options.js";
 import { choiceLines } from "../print-choices.js";
 import { heldRowsLines } from "../print-held-rows.js";
@@ -45,7 +45,7 @@ function printSummary(result: TrainResult, { output, update: old }: Flags) {
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  await checkOutput(flags.output, [...(await expandPaths(paths, {})), flags.update ?? []].flat());
+  await checkModelOutput(flags.output, [...(await expandPaths(paths, {})), flags.update ?? []].flat());
   const options = { ...flags, ...terminal, ...stopSearchOnInterrupt(), settings: flags.set };
   const result = flags.update
     ? await update(await loadModel(flags.update), paths, options)
