@@ -6,7 +6,9 @@ import { text } from "node:stream/consumers";
 import { Command } from "commander";
 import { beforeAll, describe, expect, it } from "vitest";
 import { asCsv, inventedFlows } from "../examples/invented-flows.js";
+import { findByName } from "../src/base/errors.js";
 import { COMMANDS } from "../src/cli/commands/index.js";
+import { METHODS } from "../src/methods/methods.js";
 import { greywatch, MAIN } from "./support/command.js";
 import { scratchFolder } from "./support/scratch.js";
 
@@ -87,6 +89,8 @@ describe("a mistyped name gets the right one suggested", () => {
     ["benign", ["inspect", table, "--benign", "bengin"]],
     ["gwo", ["train", table, "-o", model, "--method", "gwo-vote", "--set", "optimiser=gwoo"]],
     ["forest", ["compare", table, "--methods", "tree,forset"]],
+    ["forest", ["train", table, "-o", model, "--method", "rf"]],
+    ["boost", ["compare", table, "--methods", "tree,XGBoost"]],
     ["trees", ["compare", table, "--methods", "forest:tres=3"]],
     ["egwo-forest", ["compare", table, "--paper", "egwo-forrest"]],
     ["accuracy", ["compare", table, "--metric", "acuracy"]],
@@ -104,6 +108,20 @@ describe("a mistyped name gets the right one suggested", () => {
     expect(stderr).toMatch(new RegExp(`Did you mean "?${meant}"?\\?`));
     expect(status).toBe(2);
   });
+});
+
+it.each(
+  Object.entries({
+    forest: ["rf", "random-forest", "RandomForestClassifier"],
+    boost: ["xgboost", "LightGBM", "gradient_boosting"],
+    tree: ["dt", "Decision Tree"],
+    bayes: ["nb", "naive-bayes"],
+    logistic: ["lr"],
+    mlp: ["ann", "cnn"],
+    novelty: ["isolation-forest"],
+  }),
+)("suggests the method %s for its names elsewhere", (meant, names) => {
+  for (const name of names) expect(() => findByName(METHODS, name, "method")).toThrow(`Did you mean "${meant}"?`);
 });
 
 it("keeps an argument from driving the terminal", () => {

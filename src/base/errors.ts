@@ -17,14 +17,24 @@ export function didYouMean(given: string, choices: readonly string[]): string {
     .filter(({ slips }) => slips <= Math.max(2, wanted.length / 3))
     // Two letters swapped are one slip.
     .map(({ choice, slips }) => ({ choice, slips: slips - +(lettersOf(choice.toLowerCase()) === lettersOf(wanted)) }))
+    .filter(({ slips }) => slips < wanted.length)
     .sort((one, other) => one.slips - other.slips);
   return near.length > 0 ? ` Did you mean "${near[0].choice}"?` : "";
 }
 
+interface Named {
+  readonly name: string;
+  /** What others call it, in lower case and without punctuation. Only a hint: it is not accepted. */
+  readonly knownAs?: RegExp;
+}
+
 /** The member of a list that has this name, or an error that lists the choices. */
-export function findByName<Item extends { name: string }>(list: readonly Item[], name: string, what: string): Item {
+export function findByName<Item extends Named>(list: readonly Item[], name: string, what: string): Item {
   const found = list.find((item) => item.name.toLowerCase() === name.trim().toLowerCase());
   if (found) return found;
   const names = list.map((item) => item.name);
-  throw new InputError(`There is no ${what} "${name}".${didYouMean(name, names)} Choose from: ${names.join(", ")}.`);
+  const meant = list.find(({ knownAs }) => knownAs?.test(name.toLowerCase().replace(/[^a-z\d]/g, "")));
+  throw new InputError(
+    `There is no ${what} "${name}".${didYouMean(meant?.name ?? name, names)} Choose from: ${names.join(", ")}.`,
+  );
 }
