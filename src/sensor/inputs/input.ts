@@ -31,9 +31,16 @@ export interface Input {
   play?(): Promise<void>;
 }
 
+interface WantedInput {
+  /** One that is running stays so while its `id` is asked for. */
+  id: string;
+  make(context: InputContext): Promise<Input>;
+  /** Why it could not be opened, if that shows without opening it. */
+  foresee?(): Promise<string | undefined>;
+}
+
 export interface InputKind {
   readonly kind: InputStatus["kind"];
   readonly features: readonly FeatureName[];
-  /** The inputs that the settings ask for. One that is running stays so while its `id` is asked for. */
-  wanted(settings: InputSettings): { id: string; make(context: InputContext): Promise<Input> }[];
+  wanted(settings: InputSettings): WantedInput[];
 }

@@ -1,14 +1,18 @@
 import { type ChildProcessByStdio, execFile, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { promisify } from "node:util";
+import { didYouMean } from "../../base/errors.js";
 
 /** A whole packet of the usual size, with its tags: DNS, DHCP and mDNS are read to their end. */
 const SNAP_BYTES = 1536;
 const STOP_MILLISECONDS = 2000;
 
+const NOT_INSTALLED = "tcpdump is not installed, or not on the PATH. Install it.";
+const NO_SUCH_INTERFACE = 'There is no such interface. "ip link" lists them.';
 const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/ENOENT/, "tcpdump is not installed, or not on the PATH. Install it."],
-  [/no such device/i, 'There is no such interface. "ip link" lists them.'],
+  [/ENOENT/, NOT_INSTALLED],
+  [/no such device/i, NO_SUCH_INTERFACE],
   [/permission|not permitted/i, "Capturing is not permitted. Run as root, or with the capability CAP_NET_RAW."],
   [/not up|went down/i, "The interface is down."],
   [/disappeared/i, "The interface has vanished."],
@@ -27,6 +31,21 @@ function checkVersion(): "unknown" {
     resumesWrites = (major - 4 || minor - 99 || patch - 3) >= 0;
   });
   return "unknown";
+}
+
+const printedBy = (program: string, ...words: string[]) =>
+  promisify(execFile)(program, words, { env: environment(), timeout: 10_000 }).then(({ stdout }) => stdout);
+
+/** Why a capture on this device cannot start, as far as that shows without the right to capture. */
+export async function captureFault(device: string): Promise<string | undefined> {
+  const listed = await printedBy("tcpdump", "-D").catch((error: NodeJS.ErrnoException) => error);
+  if (typeof listed !== "string") return listed.code === "ENOENT" ? NOT_INSTALLED : undefined;
+  const devices = [...listed.matchAll(/^(\d+)\.(\S+)/gm)];
+  if (devices.some(([, number, name]) => device === name || device === number)) return undefined;
+  // tcpdump takes an interface's alternative names, but does not list them.
+  if (await printedBy("ip", "link", "show", "dev", device).catch(() => "")) return undefined;
+  const names = devices.map(([, , name]) => name);
+  return `${NO_SUCH_INTERFACE}${didYouMean(device, names)}`;
 }
 
 interface TcpdumpListener {
