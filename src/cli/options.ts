@@ -35,8 +35,8 @@ export function addCommonOptions(command: Command, ...examples: string[]): Comma
 /** The options of commands that read labels. */
 export function addLabelOptions(command: Command): Command {
   return command
-    .option("--label <column>", "the column that holds the class (default: inferred)")
-    .option("--benign <class>", "the class that is not an attack (default: inferred)")
+    .option("--label <column>", "the column that holds the class, or file for the file's name (default: inferred)")
+    .option("--benign <class>", "the class that is not an attack, or several with commas (default: inferred)")
     .option("--binary", "two classes only: benign and attack")
     .option("--fine-labels", "keep a known data set's attack names instead of its families")
     .option("--drop <columns>", "columns that must not be features", nameList)

@@ -43,7 +43,7 @@ export async function evaluate(model: Model, data: Data, options: EvaluateOption
   const [predicting, counting] = [new Stopwatch(), new Stopwatch()];
   const threads = threadsOf(options);
   const tally = new ModelTally(model);
-  const source = await streamData(data, options);
+  const source = await streamData(data, { ...options, label: options.label ?? model.data.label?.column });
   let rows = 0;
   let hasNamedBenign = false;
   try {

@@ -94,7 +94,7 @@ export async function fitEncoded(
     settings,
     seed: options.seed ?? DEFAULT_SEED,
     classes,
-    label: rule && { ...rule, benign: classes[0] },
+    label: rule && { ...rule, benign: rule.benign?.includes(",") ? rule.benign : classes[0] },
     ...kept,
     profile: fitProfile(distinct, columns),
     traffic,

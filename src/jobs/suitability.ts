@@ -31,6 +31,11 @@ const ORIGINS = new Map<string | null, { isIot: boolean; origin: string; isSimul
   ["ToN-IoT", { isIot: true, origin: "a test bed of IoT and industrial services" }],
   ["Bot-IoT", { isIot: true, origin: "a test bed with simulated IoT services" }],
   ["IoTID20", { isIot: true, origin: "a test bed of smart-home devices" }],
+  ["CICIoT2023 or CICIoMT2024", { isIot: true, origin: "a test bed of smart-home or medical devices" }],
+  ["N-BaIoT", { isIot: true, origin: "nine infected consumer devices" }],
+  ["Edge-IIoTset", { isIot: true, origin: "a test bed of sensors and industrial services" }],
+  ["RT-IoT2022", { isIot: true, origin: "a test bed of IoT devices" }],
+  ["X-IIoTID", { isIot: true, origin: "an industrial test bed" }],
   ["WSN-DS", { isIot: true, origin: "a simulated wireless sensor network", isSimulated: true }],
 ]);
 

@@ -83,13 +83,13 @@ function mainLabel(columns: readonly Column[], named: readonly Column[], dataset
   return rivals.find((column) => column !== first && isFiner(column)) ?? first;
 }
 
-/** The benign class of `labels` as a second label column shows it: the code that all of its benign rows have. */
-function benignBySecondLabel(labels: Labels, second: Column): number | undefined {
+/** The benign classes of `labels` as a second label column shows them: the codes that only its benign rows have. */
+function benignBySecondLabel(labels: Labels, second: Column): number[] | undefined {
   const other = readLabels(second, { column: second.name });
   const codes = new Set(labels.codes.filter((_, row) => other.benign >= 0 && other.codes[row] === other.benign));
-  if (codes.size !== 1) return undefined;
-  const [code] = codes;
-  return labels.codes.every((each, row) => each !== code || other.codes[row] <= other.benign) ? code : undefined;
+  if (codes.size === 0 || (codes.size > 1 && codes.has(MISSING_CODE))) return undefined;
+  const isClean = labels.codes.every((code, row) => !codes.has(code) || other.codes[row] <= other.benign);
+  return isClean ? [...codes].sort((a, b) => a - b) : undefined;
 }
 
 /** 0 is benign in a 0/1 label. Among more numbers it may just be first in the alphabet, unless it is also the commonest. */
@@ -101,7 +101,16 @@ function isZeroInDoubt({ classes, benign, codes }: Labels): boolean {
 }
 
 /** The rule with its benign class spelt out, or undefined if the classes do not show which one that is. */
-function settleBenign(column: Column, rule: LabelRule, seconds: readonly Column[]): LabelRule | undefined {
+function settleBenign(
+  column: Column,
+  rule: LabelRule,
+  seconds: readonly Column[],
+  dataset?: Dataset,
+): LabelRule | undefined {
+  if (rule.benign?.includes(",") && !hasCell(column, rule.benign)) {
+    for (const benign of rule.benign.split(",")) settleBenign(column, { ...rule, benign: benign.trim() }, seconds);
+    return rule;
+  }
   const labels = readLabels(column, { ...rule, binary: false });
   const { classes, benign } = labels;
   if (rule.benign !== undefined) {
@@ -113,10 +122,13 @@ function settleBenign(column: Column, rule: LabelRule, seconds: readonly Column[
     const hint = didYouMean(rule.benign, own.classes) || ` Its classes are ${listNames(own.classes)}.`;
     throw new InputError(`--benign names "${rule.benign}", but column "${column.name}" has no such class.${hint}`);
   }
+  if (dataset?.alsoBenign?.some((name) => hasCell(column, name))) {
+    return { ...rule, benign: [dataset.benign, ...dataset.alsoBenign].join(",") };
+  }
   if (benign >= 0 && classes[benign] !== "0") return { ...rule, benign: classes[benign] };
-  const shown = seconds.map((second) => benignBySecondLabel(labels, second)).find((code) => code !== undefined);
-  if (shown === MISSING_CODE) return { ...rule, benign: "normal", blankIsBenign: true };
-  if (shown !== undefined) return { ...rule, benign: classes[shown] };
+  const shown = seconds.map((second) => benignBySecondLabel(labels, second)).find(Boolean);
+  if (shown?.[0] === MISSING_CODE) return { ...rule, benign: "normal", blankIsBenign: true };
+  if (shown) return { ...rule, benign: shown.map((code) => classes[code]).join(",") };
   return benign < 0 || isZeroInDoubt(labels) ? undefined : { ...rule, benign: classes[benign] };
 }
 
@@ -137,8 +149,8 @@ export function chooseLabel(table: Table, options: LabelOptions, dataset?: Datas
       : table.columns[flaggedColumn(names, options.label, "--label")];
   if (!column) return undefined;
   const seconds = named.filter((other) => other !== column);
-  const asked = makeRule(column.name, options, dataset);
-  const rule = settleBenign(column, asked, seconds);
+  const asked = { ...makeRule(column.name, options, dataset), ...(dataset?.classFiles && { namesFiles: true }) };
+  const rule = settleBenign(column, asked, seconds, dataset);
   const labels = readLabels(column, { ...(rule ?? asked), binary: false });
   if (!rule) labels.benign = -1;
   const restating = open.filter((other) => other !== column && restatesLabel(other, labels));

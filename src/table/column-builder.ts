@@ -49,7 +49,13 @@ export class ColumnBuilder {
   #isWide = false;
   #firstWord: PlacedWord | undefined;
 
-  constructor(readonly name: string) {}
+  /** `blanks` are words that stand for a missing cell, beside the usual ones. */
+  constructor(
+    readonly name: string,
+    blanks: readonly string[] = [],
+  ) {
+    for (const word of blanks) this.#codeOf.set(word, MISSING_CODE);
+  }
 
   get levelCount(): number {
     return this.#levels.length;

@@ -15,6 +15,12 @@ export interface Dataset {
   /** The usual grouping of its classes, which --fine-labels turns off. */
   readonly families?: Readonly<Record<string, readonly string[]>>;
   readonly blankIsBenign?: boolean;
+  /** Classes that are benign too, although their names do not say so. */
+  readonly alsoBenign?: readonly string[];
+  /** Words that stand for a missing cell. */
+  readonly blanks?: readonly string[];
+  /** If it comes as a file for each class, with no label: how the names of its classes begin. */
+  readonly classFiles?: RegExp;
   /** For files without a header: the names, the lengths that a row may have, and the columns that hold words. */
   readonly headerless?: { names: readonly string[]; widths: readonly number[]; words: readonly string[] };
 }
@@ -97,6 +103,52 @@ export const DATASETS: readonly Dataset[] = [
     benign: "Normal",
     identifiers: ["who_CH"],
     spellings: { Normal: ["0"], Blackhole: ["1"], Flooding: ["2"], Grayhole: ["3"], Scheduling: ["4", "TDMA"] },
+  },
+  {
+    name: "CICIoT2023 or CICIoMT2024",
+    signature: ["Header_Length", "Protocol Type", "syn_flag_number", "Tot sum", "Tot size"],
+    labels: ["label"],
+    benign: "Benign",
+    classFiles:
+      /^(Benign|(D?DoS|MITM|Mirai|MQTT|Recon|TCP_IP)-|(ARP|DNS)_Spoofing|Backdoor_Malware|BrowserHijacking|(Command|Sql)Injection|DictionaryBruteForce|Uploading_Attack|VulnerabilityScan|XSS)/i,
+  },
+  {
+    name: "N-BaIoT",
+    signature: list("MI_dir_L5_weight H_L5_weight HH_jit_L5_mean"),
+    labels: [],
+    benign: "benign",
+    classFiles: /^(benign|(gafgyt|mirai)\.)/i,
+  },
+  {
+    name: "Edge-IIoTset",
+    signature: list("arp.opcode icmp.seq_le tcp.ack_raw dns.qry.name.len mbtcp.trans_id"),
+    labels: ["Attack_type", "Attack_label"],
+    benign: "Normal",
+    // Its dns.qry.name.len holds the names themselves.
+    identifiers: list(`arp.dst.proto_ipv4 arp.src.proto_ipv4 icmp.checksum icmp.seq_le tcp.checksum tcp.options
+      tcp.payload udp.port http.file_data http.request.uri.query http.request.full_uri http.referer dns.qry.name
+      dns.qry.name.len mqtt.msg mqtt.topic`),
+  },
+  {
+    name: "MQTTset",
+    signature: list("tcp.time_delta mqtt.conack.flags mqtt.hdrflags mqtt.kalive mqtt.msgid"),
+    labels: ["target"],
+    benign: "legitimate",
+    identifiers: list("tcp.checksum mqtt.msg mqtt.msgid mqtt.topic mqtt.clientid mqtt.username mqtt.passwd"),
+  },
+  {
+    name: "RT-IoT2022",
+    signature: list("fwd_pkts_tot fwd_data_pkts_tot fwd_pkts_payload.min fwd_init_window_size Attack_type"),
+    labels: ["Attack_type"],
+    benign: "Normal",
+    alsoBenign: list("MQTT_Publish Thing_Speak Wipro_bulb"),
+  },
+  {
+    name: "X-IIoTID",
+    signature: list("Scr_bytes Des_bytes Avg_ideal_time OSSEC_alert"),
+    labels: ["class1", "class2", "class3"],
+    benign: "Normal",
+    blanks: ["aza"],
   },
 ];
 

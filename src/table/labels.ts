@@ -5,7 +5,7 @@ import { spellNumber } from "./cells.js";
 import { DATASETS, type Dataset, recogniseDataset } from "./datasets.js";
 import { MAX_CLASSES } from "./limits.js";
 import { labelNameRank } from "./name-hints.js";
-import { classKey, columnFinder, findColumn } from "./names.js";
+import { classKey, classOfFile, columnFinder, findColumn } from "./names.js";
 import { listNames } from "./select.js";
 import { type Column, MISSING_CODE } from "./table.js";
 
@@ -23,12 +23,17 @@ export interface LabelOptions {
 /** How a column's cells become classes. Plain data, which a model file stores. */
 export interface LabelRule {
   column: string;
-  /** The benign class. If it is absent or is a usual name for one, such as "normal" or 0, every usual name counts. */
+  /**
+   * The benign class. If it is absent or is a usual name for one, such as "normal" or 0, every usual name counts.
+   * Several, with commas between them, become the one class "benign".
+   */
   benign?: string;
   binary?: boolean;
   fineLabels?: boolean;
   dataset?: string;
   blankIsBenign?: boolean;
+  /** Whether a class such as "Benign_train" is the name of the file that the row came from. */
+  namesFiles?: boolean;
 }
 
 export interface Labels {
@@ -63,7 +68,7 @@ export function labelColumnsByName(names: readonly string[], dataset: Dataset | 
 
 export function noLabelError(names: readonly string[]): InputError {
   return new InputError(
-    `No column looks like a label. Name it with --label COLUMN. The last columns are ${listNames(names.slice(-6))}.`,
+    `No column looks like a label. Name it with --label COLUMN. The last columns are ${listNames(names.slice(-6))}. If each file is named after its class, pass --label file.`,
   );
 }
 
@@ -135,7 +140,9 @@ function classifier(rule: LabelRule): (cell: string | undefined) => { name: stri
   const isOwnLabel = dataset && findColumn(dataset.labels, rule.column) >= 0;
   const groups = Object.entries({ ...(isOwnLabel && dataset.spellings), ...(!rule.fineLabels && dataset?.families) });
   const renamed = new Map(groups.flatMap(([name, members]) => members.map((member) => [classKey(member), name])));
-  const rename = (cell: string) => renamed.get(classKey(cell)) ?? cell.trim();
+  const isFileName = (cell: string) => rule.namesFiles && /_(train|test)(\.|$)/.test(cell);
+  const rename = (cell: string) => renamed.get(classKey(cell)) ?? (isFileName(cell) ? classOfFile(cell) : cell).trim();
+  const several = rule.benign?.includes(",") ? [...rule.benign.split(","), "benign"].map(rename).map(classKey) : [];
   const benign = rule.benign === undefined ? undefined : rename(rule.benign);
   const takesUsualNames = benign === undefined || isBenignName(benign);
   return (cell) => {
@@ -143,6 +150,7 @@ function classifier(rule: LabelRule): (cell: string | undefined) => { name: stri
     if (text === undefined) return undefined;
     const name = rename(text);
     if (benign !== undefined && classKey(name) === classKey(benign)) return { name, isBenign: true };
+    if (several.includes(classKey(name))) return { name: "benign", isBenign: true };
     if (takesUsualNames && isBenignName(name)) return { name: benign ?? name, isBenign: true };
     return { name: rule.binary ? "attack" : name, isBenign: false };
   };

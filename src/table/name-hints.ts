@@ -1,6 +1,6 @@
 import { columnKey, nameWords } from "./names.js";
 
-const END = "(src|dst|source|dest|destination|orig|resp|client|server|sender|receiver|remote|local)";
+const END = "(src|scr|dst|des|source|dest|destination|orig|resp|client|server|sender|receiver|remote|local)";
 const ADDRESS = "(ip(v[46])?(addr|address|host)?|addr|address|mac(addr|address)?|host(name)?|node)";
 const MOMENT = "(start|end|first|last|begin|stop|capture|event|frame|arrival)";
 const whole = (...patterns: string[]) => new RegExp(`^(${patterns.join("|")})$`);
@@ -24,12 +24,13 @@ const IDENTIFIER_NAMES: readonly (readonly [RegExp, string])[] = [
     ),
     ADDRESS_REASON,
   ],
-  [whole("(l4|tcp|udp)?(src|source|orig|client|s)(transport)?port|idorigp"), "the source port, a random choice"],
+  [whole("(l4|tcp|udp)?(src|scr|source|orig|client|s)(transport)?port|idorigp"), "the source port, a random choice"],
   [
     whole("#|no|nr|sno|index|idx|row|unnamed\\d+|indexlevel\\d+|(row|record|frame|serial)(no|num|number|index)"),
     ROW_NUMBER_REASON,
   ],
   [whole("(flow|row|record|session|node|device|conn)?id|uu?id|guid|dataset|(source)?file(name)?"), "an id"],
+  [whole("(tcp|udp)stream|tcp(seq|ack)raw"), "a number that tells one connection from another"],
 ];
 
 /** Why a column of this name identifies a row instead of measuring it, if it does. */
@@ -42,7 +43,7 @@ export function identifierByName(name: string): string | undefined {
   return reason ?? (words.at(-1) === "id" && !namesKind ? "an id" : undefined);
 }
 
-const DESTINATION_PORT = whole("(l4|tcp|udp)?(dst|dest|destination|resp|server|d|ds)(transport)?port|idrespp");
+const DESTINATION_PORT = whole("(l4|tcp|udp)?(dst|des|dest|destination|resp|server|d|ds)(transport)?port|idrespp");
 
 export const namesDestinationPort = (name: string) => DESTINATION_PORT.test(nameWords(name).join(""));
 

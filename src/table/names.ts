@@ -1,5 +1,8 @@
+import { basename } from "node:path";
 import { parseNumber, spellNumber } from "./cells.js";
 import { ABBREVIATIONS, COLUMN_SPELLINGS } from "./column-spellings.js";
+
+const FILE_ENDINGS = /(\.(pcap|pcapng|csv|tsv|tab|psv|txt|data|arff|parquet|pq|xlsx|log|labell?ed|gz))+$/i;
 
 /** The words of a name, in lower case: "TotLen Fwd_Pkts" gives tot, len, fwd, pkts. */
 export function nameWords(name: string): string[] {
@@ -52,6 +55,13 @@ export function classKey(text: string): string {
   const key = categoryKey(text);
   if (parseNumber(key) !== undefined) return key;
   return key.replace(/ï¿1⁄2|â€[“”]|[-\s_.?\u0096\u0097\u2010-\u2015\u2212\ufffd]/g, "") || key;
+}
+
+/** The class that a file is named after, without part numbers: "1.mirai.scan.csv", "Recon-OS_Scan2_train.pcap.csv". */
+export function classOfFile(path: string): string {
+  // N-BaIoT names the botnet only in the folder.
+  const stem = basename(path.replace(/(gafgyt|mirai)_attacks[\\/](?=[^\\/]+$)/, "$1.")).replace(FILE_ENDINGS, "");
+  return stem.replace(/^\d+[._ -]|[._ -]?\d*([._ -](train|test))?$/gi, "") || stem;
 }
 
 /** Trimmed and distinct names: a twin gets ".1", as pandas would give it, and a blank one its position. */

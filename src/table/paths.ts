@@ -5,7 +5,7 @@ import { explainFileError } from "../base/input-file.js";
 import type { Observer } from "../base/observer.js";
 import { listNames } from "./select.js";
 
-const TABLE_FILE = /\.(csv|tsv|tab|psv|txt|data|arff|parquet|pq|xlsx)(\.gz)?$/i;
+const TABLE_FILE = /\.(csv|tsv|tab|psv|txt|data|arff|parquet|pq|xlsx|log\.labell?ed)(\.gz)?$/i;
 /** Hidden files, Spark's markers, Excel's lock files, and the papers that come with a download. */
 const NOT_DATA = /^([._]|~\$|(readme|licen[cs]e|citation)\b)/i;
 

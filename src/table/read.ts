@@ -4,7 +4,8 @@ import { shared } from "../base/shared-arrays.js";
 import { formatCount } from "../base/text.js";
 import { ColumnBuilder } from "./column-builder.js";
 import { recogniseDataset } from "./datasets.js";
-import { type OpenSheet, openSheet } from "./formats/open.js";
+import { openPart } from "./file-labels.js";
+import type { OpenSheet } from "./formats/open.js";
 import type { Batch } from "./formats/sheet.js";
 import type { LabelOptions } from "./labels.js";
 import { MAX_LEVELS } from "./limits.js";
@@ -67,6 +68,7 @@ class Reading {
   /** The file in hand, and the share of it that has been read. */
   at = { file: 0, share: 0 };
   readonly #mayMix: (name: string) => boolean;
+  readonly #blanks: readonly string[] | undefined;
 
   constructor(
     readonly files: readonly string[],
@@ -78,12 +80,13 @@ class Reading {
     const named = columnFinder([...keep, ...declared, ...(label ? [label] : [])]);
     const isSpare = spareTest(first.names, options);
     this.#mayMix = (name) => named(name) >= 0 || isSpare(name) || mayNameLabel(name);
+    this.#blanks = recogniseDataset(first.names)?.blanks;
   }
 
   /** Batches whose columns are numbered as in `wanted`, or else as in the first file. */
   async *batches(wanted?: readonly WantedColumn[]): AsyncGenerator<Batch> {
     for (const [index, path] of this.files.entries()) {
-      const sheet = index === 0 ? this.first : await openSheet(path, this.options);
+      const sheet = index === 0 ? this.first : await openPart(this.files, index, this.options);
       try {
         const places = wanted ? placeColumns(sheet.names, wanted, path) : matchFiles(this.first, sheet, this.options);
         const source = { path, rows: 0 };
@@ -104,6 +107,10 @@ class Reading {
     }
   }
 
+  builder(name: string): ColumnBuilder {
+    return new ColumnBuilder(name, this.#blanks);
+  }
+
   finish(builder: ColumnBuilder, type?: WantedColumn["type"]) {
     const { names, declaredTypes } = this.first;
     const mayMix = this.#mayMix(builder.name);
@@ -115,11 +122,11 @@ class Reading {
 async function* readChunks(reading: Reading, wanted?: readonly WantedColumn[]): AsyncGenerator<Table> {
   const columns: readonly WantedColumn[] = wanted ?? reading.first.names.map((name) => ({ name }));
   const chunkRows = Math.min(CHUNK_ROWS, CHUNK_CELLS / columns.length);
-  let builders = columns.map(({ name }) => new ColumnBuilder(name));
+  let builders = columns.map(({ name }) => reading.builder(name));
   let rows = 0;
   const take = (): Table => {
     const chunk = { rows, columns: builders.map((builder, place) => reading.finish(builder, columns[place].type)) };
-    builders = columns.map(({ name }) => new ColumnBuilder(name));
+    builders = columns.map(({ name }) => reading.builder(name));
     rows = 0;
     return chunk;
   };
@@ -134,13 +141,13 @@ async function* readChunks(reading: Reading, wanted?: readonly WantedColumn[]): 
 /** Opens files, or folders of them, as one table to be read in chunks. */
 export async function openTable(paths: readonly string[], options: ReadOptions = {}): Promise<TableSource> {
   const files = await expandPaths(paths, options);
-  let unread: OpenSheet | undefined = await openSheet(files[0], options);
+  let unread: OpenSheet | undefined = await openPart(files, 0, options);
   return {
     columnNames: unread.names,
     async *chunks(wanted) {
       const opened = unread;
       unread = undefined;
-      yield* readChunks(new Reading(files, opened ?? (await openSheet(files[0], options)), options), wanted);
+      yield* readChunks(new Reading(files, opened ?? (await openPart(files, 0, options)), options), wanted);
     },
     close: () => unread?.close(),
   };
@@ -149,9 +156,9 @@ export async function openTable(paths: readonly string[], options: ReadOptions =
 /** Reads files, or folders of them, into one table in shared memory. */
 export async function readTable(paths: string | readonly string[], options: ReadOptions = {}): Promise<TableFromFiles> {
   const files = await expandPaths([paths].flat(), options);
-  const reading = new Reading(files, await openSheet(files[0], options), options);
+  const reading = new Reading(files, await openPart(files, 0, options), options);
   const { names } = reading.first;
-  const builders = new Map(names.map((name, column) => [column, new ColumnBuilder(name)]));
+  const builders = new Map(names.map((name, column) => [column, reading.builder(name)]));
   const overlong = new Map<number, LongTimes>();
   const checkMemory = memoryCheck(files);
   let rows = 0;

@@ -69,6 +69,9 @@ function noteFindings({ dataset, columns, rule, labels }: TableDescription, note
         ? "no class is known to be benign (name one with --benign)"
         : `"${labels.classes[labels.benign]}" is benign`;
     note(`The label is "${rule.column}"; ${benign}.`);
+    if (labels.benign >= 0 && rule.benign?.includes(",") && rule.benign !== labels.classes[labels.benign]) {
+      note(`The classes ${listNames(rule.benign.split(","))} count as that one.`);
+    }
     const unlabelled = labels.codes.includes(MISSING_CODE) ? labels.codes.filter((code) => code < 0).length : 0;
     if (unlabelled > 0) note(`No label in ${counted(unlabelled, "row")}.`);
   }

@@ -7,6 +7,7 @@ import { openGrid, type RowBlock } from "./grid.js";
 import { usualWidth } from "./header.js";
 import type { Sheet } from "./sheet.js";
 import type { TextFile } from "./text.js";
+import { withLabelsApart } from "./zeek.js";
 
 // An `import` would first scan the library's source for its exports, which takes longer than loading it.
 const Papa: typeof Papaparse = createRequire(import.meta.url)("papaparse");
@@ -73,8 +74,6 @@ export function openCsv(text: TextFile, observer: Observer): Promise<Sheet> {
   const separator = findSeparator(text.head);
   // With commas between the cells, only a quoted cell can hold a decimal comma.
   const mark = separator === "," && !text.head.includes('"') ? "." : undefined;
-  return openGrid(
-    { path: text.path, blocks: rowBlocks(text, separator), mark, trustsPoints: separator === "," },
-    observer,
-  );
+  const blocks = rowBlocks(withLabelsApart(text, separator), separator);
+  return openGrid({ path: text.path, blocks, mark, trustsPoints: separator === "," }, observer);
 }

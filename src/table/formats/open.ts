@@ -12,7 +12,6 @@ export interface OpenSheet extends Sheet {
 /** Files that get mistaken for tables, by their first bytes in hex. */
 const OTHER_KINDS: readonly (readonly [RegExp, string])[] = [
   [/^(d4c3b2a1|a1b2c3d4|4d3cb2a1|a1b23c4d|0a0d0d0a)/, "a packet capture. Make a table of it with `greywatch flows`"],
-  [/^23736570617261746f7220/, "a Zeek log. Make a table of it with `greywatch flows`"],
   [/^8947524559574d0a/, "a model. `greywatch explain` describes one, and `detect` takes one after --model"],
   [/^d0cf11e0/, "an .xls or password-protected workbook. Save it as a plain .xlsx or as CSV"],
   [/^(425a683.314159|fd377a58|28b52ffd|377abcaf|526172211a)/, "an archive that is not gzip. Unpack it first"],
@@ -31,6 +30,7 @@ async function openByContent(input: InputFile, observer: Observer): Promise<Shee
   const { openText } = await import("./text.js");
   const text = await openText(input);
   if (/^@relation\s/im.test(text.head)) return (await import("./arff.js")).openArff(text);
+  if (/^#(separator|fields)\s/.test(text.head)) return (await import("./zeek.js")).openZeek(text, observer);
   return (await import("./csv.js")).openCsv(text, observer);
 }
 
