@@ -31,7 +31,8 @@ function run(command) {
 beforeAll(() => {
   scratch("train.csv", asCsv(inventedFlows(1000, 1)));
   scratch("test.csv", asCsv(inventedFlows(300, 2)));
-  scratch("greywatch.yaml", blocksOf("docs/operators.md", "yaml")[0]);
+  // The guide's interface is not on this machine.
+  scratch("greywatch.yaml", blocksOf("docs/operators.md", "yaml")[0].replace("interfaces: wlan0", "zep: 17754"));
   mkdirSync(scratch("node_modules"));
   symlinkSync(ROOT, scratch("node_modules/greywatch"));
 });
