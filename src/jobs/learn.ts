@@ -125,7 +125,7 @@ async function fitSite(site: SiteTraffic, recipe: Recipe, options: LearnOptions)
   if (recipe.method.benignOnly) return (await fitModel(own, recipe, options)).data;
   const all = withAttacks(options.quick ? "quick" : "full", (share) => options.progress?.("simulating attacks", share));
   const { data } = await fitModel(all, recipe, options);
-  const settings = settingsOf(novelty as Method, { points: NOVELTY_POINTS });
+  const settings = settingsOf(novelty as Method, { points: NOVELTY_POINTS, decorrelate: false });
   const benign = { ...own, table: selectColumns(own.table, data.features) };
   const steps = chainedSteps((await fitModel(benign, { method: novelty as Method, settings }, options)).data.step);
   const step = chain(...steps.slice(0, -1), bluntBelow(steps.at(-1) as NoveltyStep, NOVEL));

@@ -1,11 +1,11 @@
 import { Arena } from "../../base/heap.js";
 import type { Job } from "../../base/job.js";
-import { upperCut } from "../../base/numbers.js";
+import { sum, upperCut } from "../../base/numbers.js";
 import { range, shared } from "../../base/shared-arrays.js";
 import { shareWork } from "../../base/threads.js";
 import { type Dataset, matrixRows } from "../dataset.js";
 import { isWhole, type Step, type StepKind } from "../step.js";
-import { buildKdTree, type KdTree, type Neighbours, neighbourSearch } from "./kd-tree.js";
+import { buildKdTree, type KdTree, neighbourSearch } from "./kd-tree.js";
 import { isSoundSparse, type SparseRows, toDense, toSparse } from "./sparse-rows.js";
 
 /** How unlike benign traffic a row is: d / (d + `usual`), where d is its mean distance to the `k` nearest `points`. */
@@ -26,9 +26,9 @@ const MOST_NEIGHBOURS = 100;
 const UNUSUAL_SHARE = 0.01;
 const ROWS_PER_ITEM = 512;
 
-function meanDistance(nearest: Neighbours, from: number, to: number): number {
+function meanDistance(squaredDistance: (rank: number) => number, from: number, to: number): number {
   let total = 0;
-  for (let rank = from; rank < to; rank++) total += Math.sqrt(nearest.squaredDistance(rank));
+  for (let rank = from; rank < to; rank++) total += Math.sqrt(squaredDistance(rank));
   return total / Math.max(1, to - from);
 }
 
@@ -49,7 +49,7 @@ export const noveltyKind: StepKind<NoveltyStep> = {
     return (input, rows, output) => {
       for (let row = 0; row < rows; row++) {
         nearest.find(input, row * inputs);
-        const distance = Math.max(floor, meanDistance(nearest, 0, nearest.count));
+        const distance = Math.max(floor, meanDistance(nearest.squaredDistance, 0, nearest.count));
         output[2 * row] = usual / (distance + usual);
         output[2 * row + 1] = 1 - usual / (distance + usual);
       }
@@ -68,18 +68,33 @@ interface Measuring {
   /** The rows in the order of drawing: the first ones are in the tree. */
   order: Int32Array;
   k: number;
+  /** The rows' total weight if they were decorrelated, else infinity. */
+  shaping: number;
   distances: Float32Array;
 }
 
 /** @worker */
-export function measureDistances({ tree, benign, order, k, distances }: Measuring, arena: Arena) {
+export function measureDistances({ tree, benign, order, k, shaping, distances }: Measuring, arena: Arena) {
+  const { values, width, weights } = benign;
   const nearest = neighbourSearch(tree, k + 1, arena);
+  /** Decorrelating drew each row towards the others. This is the distance had it been left out (Sherman and Morrison, 1950). */
+  function squaredIfNew(row: number, rank: number): number {
+    const point = order[nearest.row(rank)];
+    let [length, along] = [0, 0];
+    for (let column = 0; column < width; column++) {
+      const value = values[row * width + column];
+      length += value * value;
+      along += value * (value - values[point * width + column]);
+    }
+    return nearest.squaredDistance(rank) + along ** 2 / Math.max(1e-6, shaping / weights[row] - length);
+  }
   return (item: number): void => {
     for (let place = item * ROWS_PER_ITEM; place < Math.min(order.length, (item + 1) * ROWS_PER_ITEM); place++) {
-      nearest.find(benign.values, order[place] * benign.width);
+      const row = order[place];
+      nearest.find(values, row * width);
       // A row that was kept is its own nearest point, which a new row would not be.
       const own = +(place < tree.rows);
-      distances[order[place]] = meanDistance(nearest, own, Math.min(k + own, nearest.count));
+      distances[row] = meanDistance((rank) => squaredIfNew(row, rank), own, Math.min(k + own, nearest.count));
     }
   };
 }
@@ -88,16 +103,21 @@ export function measureDistances({ tree, benign, order, k, distances }: Measurin
  * `benign` is scaled and has no categories. Every distinct row is as likely to be kept, so rare habits count too.
  * Also gives the score that each row would get if it were new.
  */
-export async function fitNovelty(benign: Dataset, { points, k }: { points: number; k: number }, job: Job) {
+export async function fitNovelty(
+  benign: Dataset,
+  { points, k, isDecorrelated }: { points: number; k: number; isDecorrelated: boolean },
+  job: Job,
+) {
   using arena = new Arena();
   const count = Math.min(points, Math.floor(MOST_CELLS / (benign.width + 4)));
   const order = job.random.shuffle(range(benign.rows), count);
   const kept = matrixRows(benign, order.subarray(0, count));
   const distances = shared(Float32Array, benign.rows);
+  const shaping = isDecorrelated ? sum(benign.weights) : Number.POSITIVE_INFINITY;
   await shareWork(job, {
     module: import.meta.url,
     worker: measureDistances,
-    input: { tree: buildKdTree(kept, arena), benign, order, k, distances },
+    input: { tree: buildKdTree(kept, arena), benign, order, k, shaping, distances },
     items: Math.ceil(benign.rows / ROWS_PER_ITEM),
     stage: "measuring benign rows",
   });
