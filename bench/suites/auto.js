@@ -18,12 +18,26 @@ async function fitAndScore([training, test], options) {
   return { ...scores, fit: seconds.fit };
 }
 
-async function defaults(splits) {
-  const results = [];
-  for (const split of splits) results.push(await fitAndScore(await load(split), {}));
+async function overSeeds(split, seeds, options) {
+  const tables = await load(split);
+  const runs = [];
+  for (let seed = 1; seed <= seeds; seed++) runs.push(await fitAndScore(tables, { ...options, seed }));
+  return runs;
+}
+
+const meanAndRange = (values) =>
+  `${mean(values).toFixed(4)} (${Math.min(...values).toFixed(3)} to ${Math.max(...values).toFixed(3)})`;
+
+/** Small classes make macro-F1 move with the seed, so it is given for the default seed and for all. */
+async function defaults(splits, seeds) {
+  const runs = [];
+  for (const split of splits) runs.push(await overSeeds(split, seeds, {}));
+  const results = runs.map(([first]) => first);
   const rows = results.map(({ macroF1, binary, classes, confusion, perClass, stages, fit }, place) => [
     splits[place],
-    ...[macroF1, binary.accuracy].map((score) => score.toFixed(3)),
+    macroF1.toFixed(3),
+    meanAndRange(runs[place].map((run) => run.macroF1)),
+    binary.accuracy.toFixed(3),
     binary.falsePositiveRate.toFixed(4),
     ((confusion[0][classes.indexOf("unknown")] ?? 0) / perClass.benign.support).toFixed(4),
     binary.calibrationError.toFixed(4),
@@ -34,6 +48,7 @@ async function defaults(splits) {
     [
       "defaults",
       "macro-F1",
+      `over ${seeds} seeds`,
       "binary accuracy",
       "false positives",
       "of them unknown",
@@ -43,18 +58,16 @@ async function defaults(splits) {
     ],
     rows,
   );
-  console.log(`Mean macro-F1: ${mean(results.map(({ macroF1 }) => macroF1)).toFixed(4)}`);
+  const means = runs[0].map((_, seed) => mean(runs.map((own) => own[seed].macroF1)));
+  console.log(`Mean macro-F1: ${means[0].toFixed(4)}; over ${seeds} seeds ${meanAndRange(means)}`);
 }
 
 /** nsl-kdd's test file comes from other traffic than its training file, so it is asked for a looser rate. */
 async function askedRates(splits, seeds) {
   const rows = [];
   for (const split of splits) {
-    const tables = await load(split);
     const falsePositiveRate = split === "nsl-kdd" ? 0.02 : 0.01;
-    const runs = [];
-    for (let seed = 1; seed <= seeds; seed++)
-      runs.push((await fitAndScore(tables, { seed, falsePositiveRate })).binary);
+    const runs = (await overSeeds(split, seeds, { falsePositiveRate })).map(({ binary }) => binary);
     const figures = ["falsePositiveRate", "accuracy", "calibrationError"].map((figure) =>
       runs.map((run) => run[figure]),
     );
@@ -101,7 +114,8 @@ async function unseenClasses(splits) {
 }
 
 export async function run({ quick, splits = SPLITS }) {
-  await defaults(splits);
-  await askedRates(splits, quick ? 1 : 10);
+  const seeds = quick ? 1 : 10;
+  await defaults(splits, seeds);
+  await askedRates(splits, seeds);
   if (!quick) await unseenClasses(UNSEEN_SPLITS.filter((split) => splits.includes(split)));
 }

@@ -1,5 +1,6 @@
 import { defaultThreads } from "../base/threads.js";
 import { BENIGN } from "../learn/dataset.js";
+import { isGate } from "../learn/gate.js";
 import { encodeNumber, type Feature, rowEncoder } from "../prepare/encode.js";
 import { tableFromRows } from "../table/from-rows.js";
 import { selectColumns } from "../table/select.js";
@@ -56,7 +57,7 @@ export class Model implements Disposable {
 
   /** Whether a cheap first stage releases rows before a second one sees them. */
   get hasGate(): boolean {
-    return allSteps(this.data.step).some(({ kind }) => kind === "gate");
+    return allSteps(this.data.step).some(isGate);
   }
 
   /** Scores every row. Columns are found by name, and others are ignored. */

@@ -7,7 +7,7 @@ import { rangeRunner, runtimeOf } from "../learn/apply.js";
 import { boostKind } from "../learn/boost/boost-step.js";
 import { chainKind, voteKind } from "../learn/combine.js";
 import type { Matrix } from "../learn/dataset.js";
-import { gateKind } from "../learn/gate.js";
+import { decidingGateKind, gateKind } from "../learn/gate.js";
 import { bayesKind, quadraticKind } from "../learn/gaussian/gaussian-steps.js";
 import { productsKind } from "../learn/linear/products.js";
 import { knnKind } from "../learn/neighbours/knn.js";
@@ -27,6 +27,7 @@ export const STEP_KINDS: readonly StepKind[] = [
   chainKind,
   voteKind,
   gateKind,
+  decidingGateKind,
   selectKind,
   scaleKind,
   oneHotKind,

@@ -1,6 +1,6 @@
 import { sha256Hex } from "../../base/sha256.js";
 import { chain, chainedSteps } from "../../learn/combine.js";
-import type { GateStep } from "../../learn/gate.js";
+import { type GateStep, isGate } from "../../learn/gate.js";
 import { Model } from "../../model/model.js";
 import type { ModelData } from "../../model/model-data.js";
 import { modelPieces } from "../../model/model-file.js";
@@ -11,10 +11,10 @@ import { PIECE_BYTES } from "../nats/requests.js";
 function gateAlone(model: ModelData): ModelData | undefined {
   const steps = chainedSteps(model.step);
   const last = steps[steps.length - 1];
-  if (last.kind !== "gate") return undefined;
+  if (!isGate(last)) return undefined;
   const { inputs, outputs } = last;
   const second: SelectStep = { kind: "select", inputs, outputs, columns: new Int32Array(outputs) };
-  const gate: GateStep = { ...(last as GateStep), second };
+  const gate: GateStep = { ...last, second };
   return { ...model, step: chain(...steps.slice(0, -1), gate) };
 }
 

@@ -1,9 +1,13 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { inventedFlows } from "../../../examples/invented-flows.js";
 import { datasetOf } from "../../../test/support/datasets.js";
+import { soloJob } from "../../base/job.js";
+import { sum } from "../../base/numbers.js";
 import { Random } from "../../base/random.js";
 import { evaluate, tableFromRows, train } from "../../index.js";
+import { Model } from "../../model/model.js";
 import { runStep } from "../../model/steps.js";
+import { sharedAlarms } from "./alarms.js";
 import { fitCalibration } from "./calibrate.js";
 import { chooseClassWeights } from "./class-weights.js";
 
@@ -49,6 +53,54 @@ describe("auto", () => {
   });
 });
 
+describe("auto at a false-positive rate", () => {
+  const atRate = (table, falsePositiveRate, more) => train(table, { falsePositiveRate, check: false, ...more });
+  let model;
+
+  beforeAll(async () => {
+    ({ model } = await atRate(training, 0.02));
+  });
+
+  it("scores every row with its gate, and lets the plainly benign ones go", async () => {
+    const { scores, verdicts, escalated } = await model.predict(fresh);
+    const alone = new Model({
+      ...model.data,
+      step: model.data.step.first,
+      classes: ["benign", "attack"],
+      decision: {},
+    });
+    const own = (await alone.predict(fresh)).scores;
+    const known = [...verdicts.keys()].filter((row) => model.verdicts[verdicts[row]] !== "unknown");
+    expect(Math.max(...known.map((row) => Math.abs(scores[row] - own[row])))).toBeLessThan(1e-6);
+    expect(known.filter((row) => verdicts[row] > 0 && !escalated[row])).toEqual([]);
+    expect((sum(escalated) - known.filter((row) => verdicts[row] > 0).length) / fresh.rows).toBeLessThan(0.01);
+  });
+
+  it("names the classes, and is calibrated", async () => {
+    const { perClass, binary } = await evaluate(model, fresh);
+    for (const name of ["brute-force", "flood", "scan"]) expect(perClass[name].recall).toBeGreaterThan(0.9);
+    expect(binary.calibrationError).toBeLessThan(0.01);
+  });
+
+  it("gives the same verdicts without its gate", async () => {
+    const open = (await atRate(training, 0.02, { settings: { gate: false } })).model;
+    const [gated, all] = [await model.predict(fresh), await open.predict(fresh)];
+    expect(all.escalated).not.toContain(0);
+    expect(all.verdicts).toEqual(gated.verdicts);
+  });
+
+  it("needs no blend for two classes", async () => {
+    const two = await atRate(training, 0.02, { binary: true });
+    expect(two.choices.candidates.map(({ name }) => name)).toEqual(["benign or attack"]);
+    expect((await evaluate(two.model, fresh)).binary.recall).toBeGreaterThan(0.95);
+  });
+
+  it.each([0, 0.1, 0.5])("finds the attacks in sixty rows, at a rate of %s", async (rate) => {
+    const small = (await atRate(tableFromRows(rows.slice(0, 60)), rate)).model;
+    expect((await evaluate(small, fresh)).binary.recall).toBeGreaterThan(0.6);
+  });
+});
+
 it.each(["auto", "boost", "logistic", "novelty"])(
   "%s flags the share of benign rows that is asked for",
   async (method) => {
@@ -72,6 +124,57 @@ it("trains novelty on a table with no labels", async () => {
   expect(binary.recall).toBeGreaterThan(0.7);
 });
 
+it("finds a row whose values are all usual but do not go together", async () => {
+  const random = new Random(1);
+  const flow = (size, other) => ({
+    sent: size,
+    received: other,
+    a: random.float(),
+    b: random.float(),
+    c: random.float(),
+  });
+  const sizes = Array.from({ length: 2000 }, () => 0.2 + 0.6 * random.float());
+  const table = tableFromRows(sizes.map((size) => flow(size, size + 0.001 * random.float())));
+  const verdictOf = async (decorrelate) =>
+    (await train(table, { method: "novelty", settings: { decorrelate } })).model.predictRow(flow(0.46, 0.54)).verdict;
+  expect([await verdictOf(true), await verdictOf(false)]).toEqual(["unknown", "benign"]);
+});
+
+it("keeps novelty's rate on a table with hardly more rows than columns", async () => {
+  const random = new Random(1);
+  const noise = (count) =>
+    Array.from({ length: count }, () =>
+      Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`c${at}`, random.float()])),
+    );
+  const { model } = await train(tableFromRows(noise(300)), { method: "novelty" });
+  const { verdicts } = await model.predict(tableFromRows(noise(2000)));
+  expect(sum(verdicts) / verdicts.length).toBeLessThan(0.03);
+});
+
+describe("sharing a rate", () => {
+  const random = new Random(1);
+  const labels = Array.from({ length: 12_000 }, (_, row) => +(row % 6 === 0));
+  /** Attacks lie a little further out, so each larger share of the rate finds more of them. */
+  const truth = datasetOf(
+    labels.map((label) => Array.from({ length: 6 }, () => (0.1 + 0.1 * label) * random.normal())),
+    labels,
+  );
+  const settings = { points: 2000, k: 5, decorrelate: true, noveltyRate: 0.002 };
+
+  it.each([
+    ["most, if the classifier needs none", 100, 0.75],
+    ["least, if the classifier needs it all", 2.5, 0.1],
+  ])("gives novelty %s", async (_, lead, share) => {
+    const scores = Float32Array.from(labels, (label) => 1 / (1 + Math.exp(-random.normal() - lead * label)));
+    const spread = lead > 10 ? truth : { ...truth, values: truth.values.map(() => random.normal()) };
+    const { novel, threshold } = await sharedAlarms(scores, spread, settings, 0.02, soloJob(1));
+    const flagged = [...labels.keys()].filter(
+      (row) => !labels[row] && (novel.includes(row) || scores[row] > threshold),
+    );
+    expect([novel.length, flagged.length]).toEqual([200 * share, 200]);
+  });
+});
+
 describe("tuning on known probabilities", () => {
   const random = new Random(1);
   const draw = (chances) =>
@@ -85,6 +188,12 @@ describe("tuning on known probabilities", () => {
     const skewed = draw(chances.map((chance) => 1 / (1 + ((1 - chance) / chance) ** 2 / 3)));
     const { values } = await runStep(fitCalibration(skewed, draw(chances)), skewed, { threads: 1 });
     expect(Math.max(...chances.map((chance, row) => Math.abs(values[2 * row + 1] - chance)))).toBeLessThan(0.03);
+  });
+
+  it("leans to the rare class where no weight changes a verdict", () => {
+    const data = draw(Array.from({ length: 2000 }, (_, row) => +(row % 50 === 0)));
+    const [benign, rare] = chooseClassWeights(data, data);
+    expect(rare).toBeGreaterThan(2 * benign);
   });
 
   it("favours a rare class that is never the likeliest", () => {

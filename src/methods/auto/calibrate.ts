@@ -1,6 +1,7 @@
 import { applyStep } from "../../learn/apply.js";
 import { chain } from "../../learn/combine.js";
-import type { Dataset, Matrix } from "../../learn/dataset.js";
+import { classTotals, type Dataset, type Matrix } from "../../learn/dataset.js";
+import { NEVER } from "../../learn/network/linear-map.js";
 import { type NetworkStep, networkKind } from "../../learn/network/network-step.js";
 import type { Step } from "../../learn/step.js";
 import { type ScaleStep, scaleKind, TREATMENT } from "../../prepare/scale.js";
@@ -53,14 +54,19 @@ function lossShape(logs: Float32Array, probabilities: Float32Array, { rows, clas
   return { slopes, curvatures };
 }
 
-/** A step that makes probabilities match how often they come true: softmax(sharpness × ln p + each class's bias). */
+/**
+ * A step that makes probabilities match how often they come true: softmax(sharpness × ln p + each class's bias).
+ * A class that `truth` lacks gets none.
+ */
 export function fitCalibration(probabilities: Matrix, truth: Dataset): Step {
   const { classes } = truth;
   const toLogs = [uniformScale(classes, TREATMENT.plain, STRETCH), uniformScale(classes, TREATMENT.logarithm, 1)];
   const logs = toLogs.reduce((matrix, step) => applyStep(scaleKind, step, matrix), probabilities);
   // The biases, then how far the sharpness is from 1.
   const changes = new Float64Array(classes + 1);
-  const current = () => softmaxOf(1 + changes[classes], changes.subarray(0, classes));
+  const totals = classTotals(truth);
+  const biases = () => totals.map((total, label) => (total > 0 ? changes[label] : NEVER));
+  const current = () => softmaxOf(1 + changes[classes], biases());
   for (let round = 0; round < ROUNDS; round++) {
     const { slopes, curvatures } = lossShape(logs.values, applyStep(networkKind, current(), logs).values, truth);
     for (let place = 0; place <= classes; place++) {

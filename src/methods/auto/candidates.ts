@@ -8,6 +8,8 @@ import { type ForestPlan, growForest } from "../../learn/trees/grow-forest.js";
 export type Candidate = { name: string } & ({ boost: BoostPlan } | { forest: ForestPlan });
 
 const BOOST = { rounds: 300, leaves: 31, rate: 0.1, l2: 1, minLeaf: 3, columnShare: 0.4, balance: 0 };
+/** Leaves of this many rows do not chase the noise between classes that overlap. */
+const BROAD_LEAF = 20;
 const PATIENCE = 15;
 
 /** Always in the blend: some tree or other objects to an attack of a new kind, where boosting is sure it is benign. */
@@ -18,13 +20,19 @@ export const FOREST: Candidate = {
 
 /** In the order in which they are tried. */
 export const BOOSTERS: readonly Candidate[] = [
-  { name: "half-balanced boost", boost: { ...BOOST, balance: 0.5 } },
+  { name: "half-balanced boost", boost: { ...BOOST, balance: 0.5, minLeaf: BROAD_LEAF } },
   { name: "boost", boost: BOOST },
-  { name: "balanced boost of small trees", boost: { ...BOOST, balance: 0.8, leaves: 12 } },
+  { name: "boost of small trees", boost: { ...BOOST, balance: 0.5, leaves: 4, rate: 0.3, minLeaf: 10 } },
 ];
 
 /** Fitted to benign against attack. */
 export const GATE: Candidate = { name: "gate", boost: { ...BOOST, rounds: 40, rate: 0.3, leaves: 24, balance: 0.5 } };
+
+/** Fitted to benign against attack, for a false-positive rate. `totals` are the rows of the two. */
+export function detectorFor(totals: Float64Array): Candidate {
+  const minLeaf = Math.min(BROAD_LEAF, Math.ceil(Math.min(...totals) / 10));
+  return { name: "benign or attack", boost: { ...BOOST, minLeaf: Math.max(1, minLeaf) } };
+}
 
 /** Every leaf of every boosted tree goes over all bins, so a table of hundreds of columns gets coarser ones. */
 export const MOST_BINS_IN_ALL = 1 << 16;

@@ -1,12 +1,14 @@
-import { argmax } from "../../base/numbers.js";
-import { confusionOf, macroF1 } from "../../evaluate/confusion.js";
-import { type Dataset, type Matrix, rowsWhere } from "../../learn/dataset.js";
+import { argmax, sum } from "../../base/numbers.js";
+import { confusionOf, macroF1, marginsOf } from "../../evaluate/confusion.js";
+import { BENIGN, classTotals, type Dataset, type Matrix, rowsWhere } from "../../learn/dataset.js";
 import { type Decision, decide } from "../../model/decision.js";
 
 /** The logarithms of the weights that are tried: from an eighth to eight. */
 const GRID = Array.from({ length: 13 }, (_, place) => (place - 6) * 0.35);
 const PASSES = 2;
-/** A weight has to earn this much F1 in one class for each squared unit that it strays from 1. */
+/** Where the rows cannot tell, a class's weight goes with its size to this power. */
+const LEANING = -0.3;
+/** A weight has to earn this much F1 in one class for each squared unit that it strays from that. */
 const PENALTY = 0.003;
 /** No weights on the grid overturn a row that is this sure. */
 export const SURE = 0.99;
@@ -19,7 +21,9 @@ export function verdictsOf(decision: Decision, { rows, width, values }: Matrix):
 export function chooseClassWeights(probabilities: Matrix, truth: Dataset): number[] {
   const { rows, classes, labels, weights: counts } = truth;
   const { values } = probabilities;
-  const weights: number[] = Array(classes).fill(1);
+  const leanings = Array.from(classTotals(truth), (total) => LEANING * Math.log(total + 1));
+  const expected = leanings.map((leaning) => leaning - sum(leanings) / classes);
+  const weights = expected.map(Math.exp);
   const verdicts = verdictsOf({}, probabilities);
   const open = rowsWhere(rows, (row) => values[row * classes + verdicts[row]] < SURE);
   for (const row of open) verdicts[row] = classes;
@@ -48,7 +52,14 @@ export function chooseClassWeights(probabilities: Matrix, truth: Dataset): numbe
     const smoothed = scores.map(
       (score, place) => ((scores[place - 1] ?? score) + 2 * score + (scores[place + 1] ?? score)) / 4,
     );
-    weights[label] = Math.exp(GRID[argmax(smoothed.map((score, place) => score - PENALTY * GRID[place] ** 2))]);
+    const worths = smoothed.map((score, place) => score - PENALTY * (GRID[place] - expected[label]) ** 2);
+    weights[label] = Math.exp(GRID[argmax(worths)]);
   }
   return weights;
+}
+
+export function scoresOf(verdicts: Int32Array, { labels, weights, classes }: Dataset) {
+  const confusion = confusionOf(labels, verdicts, classes + 1, weights);
+  const { hits, actual } = marginsOf(confusion);
+  return { macroF1: macroF1(confusion), falsePositiveRate: 1 - hits[BENIGN] / actual[BENIGN] || 0 };
 }

@@ -1,7 +1,7 @@
 import type { Arena } from "../../base/heap.js";
 import { BENIGN } from "../../learn/dataset.js";
-import { type GateStep, releasedScale } from "../../learn/gate.js";
-import { type Attribution, addTo, carryThrough, emptyAttribution } from "./attribution.js";
+import { releasedScale } from "../../learn/gate.js";
+import { type Attribution, addTo, carryThrough, emptyAttribution, totalOf } from "./attribution.js";
 import type { Part } from "./parts.js";
 import type { Profile } from "./profile.js";
 import { rowsFunction } from "./run-rows.js";
@@ -27,15 +27,18 @@ export interface Trail {
 
 export type Attributor = (row: Float32Array, trail: Trail) => Attribution;
 
-/** A released row's probabilities are a linear function of the first stage's. */
-function asReleased(step: GateStep, first: Attribution, features: number): Attribution {
-  const { outputs } = step;
-  const slopes = Array.from(step.attackShares, (share, label) => releasedScale(step) * (label === BENIGN ? -1 : share));
+/** The first stage's attack probability times each class's share of it. A product's change is split evenly between its factors. */
+function sharedOut(first: Attribution, shares: Attribution, scale: number): Attribution {
+  const outputs = shares.base.length;
+  const features = first.moves.length / 2;
+  const meanAttack = (first.base[1] + totalOf(first)[1]) / 2;
   const { base, moves } = emptyAttribution(features, outputs);
-  for (const [label, slope] of slopes.entries()) {
-    base[label] = +(label === BENIGN) + slope * first.base[1];
-    for (let feature = 0; feature < features; feature++) {
-      moves[feature * outputs + label] = slope * first.moves[2 * feature + 1];
+  for (const [label, share] of totalOf(shares).entries()) {
+    const isBenign = +(label === BENIGN);
+    const meanSlope = (shares.base[label] + share) / 2 - isBenign;
+    base[label] = isBenign + scale * first.base[1] * (shares.base[label] - isBenign);
+    for (let feature = 0, at = label; feature < features; feature++, at += outputs) {
+      moves[at] = scale * (meanSlope * first.moves[2 * feature + 1] + meanAttack * shares.moves[at]);
     }
   }
   return { base, moves };
@@ -44,7 +47,10 @@ function asReleased(step: GateStep, first: Attribution, features: number): Attri
 function gateAttributor(part: Part & { kind: "gate" }, profile: Profile, arena: Arena): Attributor {
   const [first, second] = [part.first, part.second].map((stage) => attributor(stage, profile, arena));
   const suspect = rowsFunction(part.suspicion, arena);
-  const threshold = Math.fround(part.step.threshold);
+  const { step } = part;
+  const threshold = Math.fround(step.threshold);
+  const releasedShares = emptyAttribution(part.suspicion.inputs, step.outputs);
+  releasedShares.base.set(step.attackShares);
   return (row, trail) => {
     const suspicion = suspect(row)[1];
     const released = !(suspicion >= threshold);
@@ -52,9 +58,9 @@ function gateAttributor(part: Part & { kind: "gate" }, profile: Profile, arena: 
     const firstStage = first(row, inGate);
     trail.gate ??= { suspicion, threshold, released };
     trail.trees.push(...inGate.trees.map((trees) => ({ ...trees, inGate: true })));
-    if (!released) return second(row, trail);
+    if (!released && step.kind === "gate") return second(row, trail);
     trail.substituted ||= inGate.substituted;
-    return asReleased(part.step, firstStage, row.length);
+    return sharedOut(firstStage, released ? releasedShares : second(row, trail), releasedScale(step));
   };
 }
 

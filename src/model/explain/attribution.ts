@@ -14,7 +14,7 @@ export const emptyAttribution = (features: number, outputs: number): Attribution
 });
 
 /** The outputs that an attribution accounts for. */
-function totalOf({ base, moves }: Attribution): Float64Array {
+export function totalOf({ base, moves }: Attribution): Float64Array {
   const total = base.slice();
   for (let at = 0; at < moves.length; at++) total[at % base.length] += moves[at];
   return total;

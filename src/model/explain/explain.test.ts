@@ -17,10 +17,18 @@ const fresh = tableFromRows(newRows);
 
 const QUICK = { samples: 20_000, population: 4, iterations: 1 };
 
-async function fit(name, table = training, changes = {}) {
+async function fit(name, table = training, changes = {}, falsePositiveRate = undefined) {
   const { parameters } = METHODS.find((method) => method.name === name);
   const quick = Object.fromEntries(Object.entries(QUICK).filter(([setting]) => setting in parameters));
-  return (await train(table, { method: name, settings: { ...quick, ...changes }, check: false, threads: 1 })).model;
+  return (
+    await train(table, {
+      method: name,
+      settings: { ...quick, ...changes },
+      falsePositiveRate,
+      check: false,
+      threads: 1,
+    })
+  ).model;
 }
 
 function explainAll(model, table = fresh, options = {}) {
@@ -37,12 +45,12 @@ function passes({ test, threshold, categories }, cell) {
   return cell === null || cell > threshold === (test === ">");
 }
 
-describe.each(METHODS)("$name", ({ name }) => {
+describe.each([...METHODS, { name: "auto", falsePositiveRate: 0.02 }])("$name", ({ name, falsePositiveRate }) => {
   let model;
   let explanations;
 
   beforeAll(async () => {
-    model = await fit(name);
+    model = await fit(name, training, {}, falsePositiveRate);
     explanations = explainAll(model);
   });
 

@@ -65,7 +65,8 @@ function readPart(step: Step, before: readonly Step[], origins: readonly Origin[
       return { kind: "trees", step: step as TreesStep, boosted: step.kind === "boost", before, origins };
     case "vote":
       return { kind: "vote", members: (step as VoteStep).members.map(nested), shares: (step as VoteStep).shares };
-    case "gate": {
+    case "gate":
+    case "deciding-gate": {
       const gate = step as GateStep;
       const [first, second] = [gate.first, gate.second].map(nested);
       return { kind: "gate", step: gate, suspicion: chain(...before, gate.first), first, second };

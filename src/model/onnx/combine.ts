@@ -2,7 +2,7 @@ import type { ChainStep, VoteStep } from "../../learn/combine.js";
 import { BENIGN } from "../../learn/dataset.js";
 import { type GateStep, releasedScale } from "../../learn/gate.js";
 import type { Exporter } from "./exporter.js";
-import { TYPE } from "./graph.js";
+import { TYPE, type Value } from "./graph.js";
 
 export const chainExporter: Exporter<ChainStep> = {
   kind: "chain",
@@ -27,10 +27,17 @@ export const gateExporter: Exporter<GateStep> = {
   kind: "gate",
   write(step, input, graph, nested) {
     const suspicion = graph.columns(nested(step.first, input), [1]);
-    const slopes = step.attackShares.with(BENIGN, -1);
-    const attack = graph.op("Mul", [graph.op("Mul", [suspicion, releasedScale(step)]), graph.floats(slopes)]);
-    const released = graph.op("Add", [attack, graph.floats(slopes.map((_, label) => +(label === BENIGN)))]);
-    const escalated = graph.op("GreaterOrEqual", [suspicion, step.threshold]);
-    return graph.op("Where", [escalated, nested(step.second, input), released]);
+    const attack = graph.op("Mul", [suspicion, releasedScale(step)]);
+    const benign = graph.floats(step.attackShares.map((_, label) => +(label === BENIGN)));
+    const sharedOut = (shares: Value) =>
+      graph.op("Add", [graph.op("Mul", [attack, graph.op("Sub", [shares, benign])]), benign]);
+    const answers = nested(step.second, input);
+    return graph.op("Where", [
+      graph.op("GreaterOrEqual", [suspicion, step.threshold]),
+      step.kind === "gate" ? answers : sharedOut(answers),
+      sharedOut(graph.floats(step.attackShares)),
+    ]);
   },
 };
+
+export const decidingGateExporter: Exporter<GateStep> = { ...gateExporter, kind: "deciding-gate" };

@@ -45,6 +45,13 @@ describe("ONNX Runtime", () => {
     },
   );
 
+  it("agrees on auto at a false-positive rate", async () => {
+    const { model } = await train(training, { falsePositiveRate: 0.02, check: false, threads: 1 });
+    const { verdicts, largestGap } = await compare(model);
+    expect(verdicts).toBe(0);
+    expect(largestGap).toBeLessThan(1e-4);
+  });
+
   it("agrees on class weights, a threshold and novelty, each of which changes some verdicts", async () => {
     const { data } = await fit("forest", training, { trees: 10, maxDepth: 3 });
     const other = await train(training, { method: "tree", binary: true, check: false, threads: 1 });

@@ -4,7 +4,7 @@ import { distinctNames } from "../../table/names.js";
 import type { Model } from "../model.js";
 import { UNKNOWN } from "../model-data.js";
 import { encodeColumns } from "./columns.js";
-import { chainExporter, gateExporter, voteExporter } from "./combine.js";
+import { chainExporter, decidingGateExporter, gateExporter, voteExporter } from "./combine.js";
 import { decide, flagNovel } from "./decision.js";
 import type { Exporter } from "./exporter.js";
 import { Graph, TYPE, type Value } from "./graph.js";
@@ -18,6 +18,7 @@ const EXPORTERS: readonly Exporter[] = [
   chainExporter,
   voteExporter,
   gateExporter,
+  decidingGateExporter,
   selectExporter,
   scaleExporter,
   oneHotExporter,
