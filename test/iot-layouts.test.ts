@@ -69,6 +69,11 @@ describe("a file for each class", () => {
     expect((await inspect(files(N_BAIOT, ["today.csv", "benign.csv"]))).unlabelledRows).toBe(60);
   });
 
+  it("keeps a label of its own, whatever the file is called", async () => {
+    const path = csv("own/benign.csv", `${N_BAIOT},type`, ["benign", "mirai"]);
+    expect((await described(path)).classes).toEqual(["benign", "mirai"]);
+  });
+
   it("is labelled by name on request in any table", async () => {
     const paths = files("bytes,packets", ["normal-1.csv", "scan1.csv", "scan2.csv"]);
     const { model } = await train(paths, { ...TREE, label: "file" });

@@ -110,14 +110,14 @@ export const DATASETS: readonly Dataset[] = [
     labels: ["label"],
     benign: "Benign",
     classFiles:
-      /^(Benign|(D?DoS|MITM|Mirai|MQTT|Recon|TCP_IP)-|(ARP|DNS)_Spoofing|Backdoor_Malware|BrowserHijacking|(Command|Sql)Injection|DictionaryBruteForce|Uploading_Attack|VulnerabilityScan|XSS)/i,
+      /^(Benign(Traffic)?$|(D?DoS|MITM|Mirai|MQTT|Recon|TCP_IP)-|(ARP|DNS)_Spoofing|Backdoor_Malware|BrowserHijacking|(Command|Sql)Injection|DictionaryBruteForce|Uploading_Attack|VulnerabilityScan|XSS)/i,
   },
   {
     name: "N-BaIoT",
     signature: list("MI_dir_L5_weight H_L5_weight HH_jit_L5_mean"),
     labels: [],
     benign: "benign",
-    classFiles: /^(benign|(gafgyt|mirai)\.)/i,
+    classFiles: /^(benign(_traffic)?$|(gafgyt|mirai)\.)/i,
   },
   {
     name: "Edge-IIoTset",

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Observer } from "../base/observer.js";
 import { recogniseDataset } from "./datasets.js";
 import { type OpenSheet, openSheet } from "./formats/open.js";
-import { labelNameRank } from "./name-hints.js";
+import { mayNameLabel } from "./name-hints.js";
 import { classOfFile, columnKey, findColumn } from "./names.js";
 
 /** What --label calls the name of a row's file. */
@@ -41,7 +41,7 @@ export async function openPart(
     return findColumn(sheet.names, FILE_LABEL) < 0 ? withColumn(sheet, FILE_LABEL, name) : sheet;
   }
   const known = recogniseDataset(sheet.names)?.classFiles;
-  if (!known || sheet.names.some((column) => labelNameRank(column) >= 0)) return sheet;
+  if (!known || sheet.names.some(mayNameLabel) || findColumn(sheet.names, options.label ?? "label") >= 0) return sheet;
   if (!files.some((file) => known.test(classOf(file)))) return sheet;
   if (index === 0) options.note?.('The files are named after their classes, which are read as the column "label".');
   return withColumn(sheet, "label", known.test(name) ? name : undefined);
