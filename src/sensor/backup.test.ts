@@ -25,6 +25,7 @@ it("copies a store that is open, with its models and without its token, to a pri
   expect(await backup({ state, output })).toEqual({ output, incidents: 1, devices: 1, models: 1 });
   expect(readdirSync(output).sort()).toEqual(["greywatch.db", "models"]);
   expect(statSync(output).mode & 0o777).toBe(0o700);
+  expect(statSync(`${output}/greywatch.db`).mode & 0o777).toBe(0o600);
   expect(readFileSync(`${output}/${MODEL}`, "utf8")).toBe("a model");
   using copy = new Store(output);
   expect(copy.incidents.list().items).toEqual([anIncident()]);

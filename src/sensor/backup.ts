@@ -1,4 +1,4 @@
-import { cp, open, readdir, rename } from "node:fs/promises";
+import { cp, open, readdir, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { TemporaryFolder } from "../base/temporary-folder.js";
@@ -29,6 +29,8 @@ async function sync(path: string): Promise<void> {
 
 async function copy(store: Store, draft: string): Promise<Omit<BackupResult, "output">> {
   const [incidents, devices] = [store.incidents.count(), store.devices.list({ limit: 0 }).total];
+  // SQLite would make a file that all can read, but fills one that is empty.
+  await writeFile(join(draft, STORE_FILE), "", { mode: 0o600 });
   store.copyTo(join(draft, STORE_FILE));
   const models = (await readdir(store.folder, { recursive: true })).filter((name) => MODEL_FILE.test(name));
   for (const name of models) await cp(join(store.folder, name), join(draft, name));
