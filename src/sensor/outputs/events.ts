@@ -58,6 +58,7 @@ function alertMessage(incident: IncidentRecord, change: Change, host: string): M
   const { id, sensor, severity, suspect, victim, reasons, response } = incident;
   const what = CHANGE_WORDS[change] + (isTest(incident) ? "Test alert" : INCIDENT_CLASSES[incident.class].title);
   const parties = `from ${spellParty(suspect, false)}${victim ? ` to ${spellParty(victim, true)}` : ""}`;
+  const why = reasons[0]?.replace(/[^.]$/, "$&.");
   const done = response && response.outcome !== "notified" ? [describeResponse(response)] : [];
   return {
     kind: "alert",
@@ -67,7 +68,7 @@ function alertMessage(incident: IncidentRecord, change: Change, host: string): M
     time: change === "open" ? incident.firstSeen : incident.lastSeen,
     severity,
     title: `${what} from ${suspect.address}`,
-    text: printable([`${what} ${parties}.`, reasons[0], ...done].filter(Boolean).join(" ")),
+    text: printable([`${what} ${parties}.`, why, ...done].filter(Boolean).join(" ")),
     event: eveOf(incident, host, change),
   };
 }

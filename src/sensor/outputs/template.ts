@@ -53,7 +53,8 @@ const fillJson: Fill = (template, message) =>
     path ? jsonLine(valueAt(valuesOf(message), path) ?? null) : fillJsonString(piece, message),
   );
 
-export const fillHeader = filling(asAscii);
+/** Some receivers, such as ntfy, decode RFC 2047's words, in which a name could hide any sign. */
+export const fillHeader = filling((text) => asAscii(text).replaceAll("=?", "=\\u003f"));
 
 export const isJson = (contentType: string) => /^[^;]*[/+-](nd)?json\s*(;|$)/i.test(contentType);
 

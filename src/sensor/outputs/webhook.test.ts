@@ -46,6 +46,14 @@ describe("a template", () => {
     fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
+  it("leaves no encoded word in a header", () => {
+    expect(fillHeader(NAME, messageOf(named("=?UTF-8?B?QGFsbA==?="), ""))).toBe("=\\u003fUTF-8?B?QGFsbA==\\u003f=");
+  });
+
+  it("ends a reason before the next sentence begins", () => {
+    expect(messageOf(numbered(1, { reasons: ["599 ports in 6 s"] }), "").text).toMatch(/ 599 ports in 6 s\.$/);
+  });
+
   it("reaches nothing but the event's own fields", () => {
     expect(fillHeader("{{event.constructor.name}}{{event.src_ip.length}}", messageOf(numbered(1), ""))).toBe("");
   });
