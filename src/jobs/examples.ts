@@ -38,7 +38,7 @@ function checkClasses({ classes, benign }: Labels, column: string): void {
   if (classes.length === 0) throw new InputError(`Column "${column}" is empty. Name the label with --label COLUMN.`);
   if (benign !== BENIGN) {
     throw new InputError(
-      `No class in column "${column}" is known to be benign: it has ${listNames(classes)}. Name the benign one with --benign CLASS, or add benign rows.`,
+      `No class in column "${column}" is known to be benign: it has ${listNames(classes)}. Name the benign one with --benign CLASS, choose another column with --label, or add benign rows.`,
     );
   }
   if (classes.length > MOST_CLASSES) {

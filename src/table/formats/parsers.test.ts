@@ -153,3 +153,11 @@ describe("any reader", () => {
     });
   });
 });
+
+it("gives back any rows of a Zeek log, in which quotes are plain signs", () =>
+  check(rows, async (given) => {
+    const table = given.map(([x, name, y]) => [x, name.replaceAll("\n", " "), y]);
+    const lines = table.map((row) => `${row.map((cell) => cell ?? "-").join("\t")}\n`).join("");
+    const log = `#separator \\x09\n#fields\tx\tname\ty\n#types\tdouble\tstring\tdouble\n${lines}#close\tnow\n`;
+    expect(cellsOf(await read(log))).toEqual(expected(table));
+  }));
