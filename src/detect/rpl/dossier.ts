@@ -7,6 +7,8 @@ const VERDICT_LAG = 30;
 const RELIEF_PER_PACKET = 0.1;
 /** A radio's queues reorder its frames by fewer places, and a sniffer seldom misses as many in a row. */
 const NEAR = 4;
+/** A busy relay has this many frames under way, and sends or repeats each within so many seconds of the newest. */
+const BACKLOG = { frames: 48, seconds: 1 };
 
 const stepOf = (from: number, to: number) => (to - from) & 255;
 
@@ -24,6 +26,7 @@ export class Dossier {
   lender: Dossier | undefined;
   private readonly passedOn: { end: number; packets: number }[] = [];
   private sequence = Number.NaN;
+  private sequenceAt = Number.NEGATIVE_INFINITY;
   private formerSequence = Number.NaN;
 
   constructor(readonly node: RadioNode) {}
@@ -58,13 +61,16 @@ export class Dossier {
    */
   hearSequence(sequence: number, time: number): number {
     const step = Number.isNaN(this.sequence) ? 1 : stepOf(this.sequence, sequence);
-    if (step > NEAR && step < 256 - NEAR) {
+    const isBusy = time - this.sequenceAt < BACKLOG.seconds;
+    if (isBusy && step >= 256 - BACKLOG.frames) return 0;
+    if (step > (isBusy ? BACKLOG.frames : NEAR) && step < 256 - NEAR) {
       const resumed = stepOf(this.formerSequence, sequence);
       if (resumed >= 1 && resumed <= NEAR) this.note("two-radios", time);
       else this.trails.get("two-radios")?.excuse(1);
       this.formerSequence = this.sequence;
     }
     this.sequence = sequence;
+    this.sequenceAt = time;
     return step >= 1 && step <= NEAR ? step - 1 : 0;
   }
 

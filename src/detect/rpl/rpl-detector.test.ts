@@ -55,9 +55,9 @@ describe("the RPL detector, on simulated networks", () => {
 });
 
 describe("a node's sequence numbers", () => {
-  function switches(sequences: number[]) {
+  function switches(sequences: number[], gap = 1) {
     const dossier = new Dossier(undefined);
-    for (const [time, sequence] of sequences.entries()) dossier.hearSequence(sequence, time);
+    for (const [place, sequence] of sequences.entries()) dossier.hearSequence(sequence, place * gap);
     return dossier.trails.get("two-radios")?.count ?? 0;
   }
 
@@ -69,6 +69,12 @@ describe("a node's sequence numbers", () => {
 
   it("show two radios when a count is taken up again", () => {
     expect(switches([10, 200, 11, 12, 201, 13])).toBe(3);
+    expect(switches([10, 200, 11, 12, 201, 13], 0.01)).toBe(3);
+  });
+
+  it("show one radio when a busy relay repeats older frames among its new ones, and two if it takes its time", () => {
+    const sequences = [250, 251, 4, 252, 5, 6, 253, 7];
+    expect([switches(sequences, 0.01), switches(sequences, 5)]).toEqual([0, 4]);
   });
 });
 

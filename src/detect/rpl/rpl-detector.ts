@@ -18,12 +18,19 @@ const MOST_MISSED = 1 / 3;
 /** A node that hears a version raised may be the first that the sniffer hears, but far less often than the raiser. */
 const LEAST_SHARE_OF_RAISES = 0.5;
 
+const DOZEN = 12;
+
+const isHeard = ({ dossier, trail }: Hearing) => dossier.node.lastHeard > trail.first;
+
+/** An acknowledgement names no sender, so in a busy network a relay that is switched off seems to take a few packets. */
+const mayBeOff = (hearing: Hearing) => !isHeard(hearing) && hearing.trail.count < DOZEN;
+
 /** A sniffer that hears the relay, and nine frames in ten, does not miss a dozen in a row. */
-const isPlainDropping = ({ dossier, trail, mesh }: Hearing) =>
-  trail.charge === "dropping" &&
-  trail.longestRun >= 12 &&
-  mesh.missedShare < 0.1 &&
-  dossier.node.lastHeard > trail.first;
+const isPlainDropping = (hearing: Hearing) =>
+  hearing.trail.charge === "dropping" &&
+  hearing.trail.longestRun >= DOZEN &&
+  hearing.mesh.missedShare < 0.1 &&
+  isHeard(hearing);
 
 const partyOf = ({ node }: Dossier): Party => ({ address: formatAddress(node.address, 0), mac: node.name });
 
@@ -78,7 +85,7 @@ export class RplDetector implements Detector {
 
   private judge(hearing: Hearing): void {
     const { dossier, trail } = hearing;
-    if (trail.charge === "dropping" && hearing.mesh.missedShare > MOST_MISSED) return;
+    if (trail.charge === "dropping" && (hearing.mesh.missedShare > MOST_MISSED || mayBeOff(hearing))) return;
     const isByRule = !MODELLED_CHARGES.includes(trail.charge) || isPlainDropping(hearing);
     const score = isByRule ? 1 : this.model.predictRow(hearingFeatures(hearing)).score;
     if (score < LEAST_SCORE || this.isEcho(hearing)) return;
