@@ -27,7 +27,12 @@ function byPace(models, sites) {
     ...byClass(attacks.filter(({ intensity }) => Math.floor(3 * intensity) === third)),
   ]);
   printTable(["pace", ...CLASSES], [...thirds, ["all", ...byClass(attacks)]]);
-  console.log(`\n${falseAlarmsOf(trials)} false alarms on ${sites} sites of 10 to 20 nodes, in 8 hours each.`);
+  const classes = trials.flatMap(({ falseAlarms }) => falseAlarms.map((incident) => incident.class));
+  const counts = CLASSES.map((name) => `${name} ${classes.filter((each) => each === name).length}`);
+  console.log(
+    `\n${classes.length} false alarms on ${sites} sites of 10 to 20 nodes, in 8 hours each: ${counts.join(", ")}.`,
+  );
+  console.log(`${attacks.filter(({ isInDoubt }) => isInDoubt).length} attacks were found only in doubt.`);
 }
 
 function bySize(models, sizes) {

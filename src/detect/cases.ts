@@ -10,11 +10,15 @@ const MOST_PENDING = 8192;
 const MOST_OPEN = 1024;
 /** Seconds around an attack in which odd flows between its parties are put down to it. */
 const AFTERMATH = 120;
+/** A case in doubt opens only at one of these. A fast attack has settled the doubt by then, and makes one incident. */
+const IN_DOUBT = { seconds: 45, flows: 300 };
 const NO_EXAMPLE = { score: -1, verdict: "", row: new Float32Array(0) };
 
 /** Flagged flows of one class that share a source, a target or a peer. It is open once it has been reported. */
 export class Case extends Evidence {
   isOpen = false;
+  /** Whether a harmless program could still be behind it. A doubt that has been settled stays so. */
+  isInDoubt: boolean;
   /** The flow that stands for the others in the reasons. */
   example = NO_EXAMPLE;
 
@@ -24,11 +28,14 @@ export class Case extends Evidence {
     readonly key: number,
   ) {
     super();
+    this.isInDoubt = STANDARDS[name].doubt !== undefined;
   }
 
   /** Whether a smaller case is only this attack seen askew, or its victim's replies. */
   explains(other: Case): boolean {
     if (this.gapTo(other.firstSeen, other.lastSeen) > AFTERMATH) return false;
+    // What may be a habit goes on for ever, and must not hide an attack.
+    if (this.isInDoubt && !other.isInDoubt && other.name !== "unknown") return false;
     const [sources, targets] = [this.sources.hosts, this.targets.hosts];
     const [source, target] = [other.sources.leader, other.targets.leader];
     const isAlongside =
@@ -75,7 +82,10 @@ export class Cases {
       const open = this.#open.get(key);
       if (open && open.gapTo(firstSeen, lastSeen) <= quietSeconds(name)) {
         this.#changed.add(open);
-        return [open];
+        if (!open.isInDoubt || found.length === 0) return [open];
+        // One host among its sources may yet show itself as an attacker.
+        this.#changed.add(found[0]);
+        return [...found, open];
       }
       let pending = this.#pending.get(key);
       if (!pending || pending.gapTo(firstSeen, lastSeen) > patience) {
@@ -90,7 +100,7 @@ export class Cases {
 
   /** Opens the cases that now have enough, the largest first, and gives the open ones that have changed. */
   review(): Case[] {
-    const ripe = [...this.#changed].filter((each) => each.isOpen || this.isEnough(each));
+    const ripe = [...this.#changed].filter((each) => this.#isRipe(each));
     this.#changed.clear();
     for (const each of ripe.toSorted((one, other) => other.flows - one.flows)) {
       if (each.isOpen || [...this.#open.values()].some((open) => open.explains(each))) continue;
@@ -100,6 +110,15 @@ export class Cases {
       this.#open.set(each.key, each);
     }
     return ripe.filter(({ isOpen }) => isOpen);
+  }
+
+  #isRipe(each: Case): boolean {
+    if (!each.isOpen && !this.isEnough(each)) return false;
+    if (!each.isInDoubt) return true;
+    // A host answers only for its own flows: another's attack on the same target must not settle the doubt about it.
+    if (each.grouping === "target" && (each.isOpen || each.sources.isOneHost)) return each.isOpen;
+    each.isInDoubt = !STANDARDS[each.name].doubt?.isSettled(each);
+    return each.isOpen || !each.isInDoubt || each.seconds >= IN_DOUBT.seconds || each.flows >= IN_DOUBT.flows;
   }
 
   /** Long after its incident has closed, not even a late record will join a case. */

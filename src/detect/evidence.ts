@@ -2,7 +2,8 @@ import { DST, formatAddress, formatMac, SRC } from "../flow/address.js";
 import { hashAddress } from "../flow/hash.js";
 import { F } from "../flow/schema.js";
 import type { Party } from "./detector.js";
-import { type Annotated, SNAPSHOT } from "./history.js";
+import { type Annotated, H, SNAPSHOT } from "./history.js";
+import { couldBePoll, isRushed } from "./polling.js";
 
 /** Distinct hosts and ports are counted up to this. */
 export const MOST_DISTINCT = 65_536;
@@ -81,6 +82,16 @@ export class Evidence {
   /** The handshakes after which the source is not known to have sent anything. */
   knocks = 0;
   failures = 0;
+  /** The flows that came from outside, and those that a program on a timer might have made. */
+  inbound = 0;
+  polls = 0;
+  /** Whether a service was ever called faster than by a timer. */
+  isRushed = false;
+  /** The durations of the connections that were set up. */
+  connectedSeconds = 0;
+  /** The flows in which a login was seen to be refused, and whether their sizes differ. */
+  refusals = 0;
+  refusalsDiffer = false;
   firstSeen = Number.POSITIVE_INFINITY;
   lastSeen = Number.NEGATIVE_INFINITY;
   protocol = 0;
@@ -90,23 +101,30 @@ export class Evidence {
   /** The periods in which a flow was active. */
   readonly periods = new Set<number>();
   #scores = 0;
+  #refusedBytes = 0;
   /** What has been counted of flows that are still open. */
   #open: Map<number, readonly number[]> | undefined;
 
-  add({ batch }: Annotated, row: number, score: number): void {
+  add({ batch, history }: Annotated, row: number, score: number): void {
     const { features, addresses } = batch;
     const id = batch.id[row];
     const packets = features[F.src_packets][row] || 0;
     const bytes = features[F.src_bytes][row] || 0;
     const received = features[F.dst_bytes][row] || 0;
+    const connected = features[F.handshake][row] === 1 ? features[F.duration][row] || 0 : 0;
+    const poll = +couldBePoll(batch, row);
     const counted = this.#open?.get(id);
     this.packets += packets - (counted?.[0] ?? 0);
     this.bytes += bytes - (counted?.[1] ?? 0);
     this.receivedBytes += received - (counted?.[2] ?? 0);
+    this.connectedSeconds += connected - (counted?.[3] ?? 0);
+    this.polls += poll - (counted?.[4] ?? 0);
     this.#cover(batch.firstSeen[row], batch.lastSeen[row]);
     if (batch.endReason[row] !== SNAPSHOT) this.#open?.delete(id);
     else if ((this.#open?.size ?? 0) < MOST_DISTINCT)
-      this.#open = (this.#open ?? new Map()).set(id, [packets, bytes, received]);
+      this.#open = (this.#open ?? new Map()).set(id, [packets, bytes, received, connected, poll]);
+    if (features[F.refused_logins][row] > 0 && batch.endReason[row] !== SNAPSHOT)
+      this.#addRefusal(features[F.src_first_payload][row]);
     if (counted) return;
     if (this.flows++ === 0) this.flowId = id;
     this.#scores += score;
@@ -115,6 +133,8 @@ export class Evidence {
     this.handshakes += +(features[F.handshake][row] === 1);
     this.knocks += +(features[F.handshake][row] === 1 && !features[F.src_payload_bytes][row]);
     this.failures += +(features[F.handshake][row] === 0 || features[F.answered][row] === 0);
+    this.inbound += history[H.inbound][row];
+    this.isRushed ||= isRushed(batch, row);
     this.sources.add(addresses, 8 * row + SRC, batch.srcPort[row], batch.srcMac[row]);
     this.targets.add(addresses, 8 * row + DST, batch.dstPort[row], batch.dstMac[row], batch.dstName[row]);
   }
@@ -130,6 +150,11 @@ export class Evidence {
   /** Seconds from this evidence to that time span; 0 if they overlap. */
   gapTo(firstSeen: number, lastSeen: number): number {
     return Math.max(0, firstSeen - this.lastSeen, this.firstSeen - lastSeen);
+  }
+
+  #addRefusal(bytes: number): void {
+    if (this.refusals++ > 0 && bytes !== this.#refusedBytes) this.refusalsDiffer = true;
+    this.#refusedBytes = bytes;
   }
 
   #cover(firstSeen: number, lastSeen: number): void {

@@ -16,6 +16,7 @@ import { FLOW_COLUMNS, flowColumns } from "./flow-columns.js";
 import type { Annotated } from "./history.js";
 import type { HomeNetworks } from "./home.js";
 import { Knocks } from "./knocks.js";
+import { Line } from "./line.js";
 import type { Offload, Verdicts } from "./offload.js";
 import { spellReasons } from "./reasons.js";
 import { levelFor } from "./site/levels.js";
@@ -25,20 +26,12 @@ import type { Stations } from "./stations.js";
 /** Destination unreachable, source quench, redirect, time exceeded and parameter problem (RFC 792). */
 const ICMP_ERRORS = [3, 4, 5, 11, 12];
 const FIRST_ICMPV6_MESSAGE = 128;
-/** As the feature `app` numbers it. */
-const MQTT = 4;
 
 /** An error message is a reply, though the meter sees it open a flow. */
 export function isErrorMessage({ batch: { features, addresses } }: Pick<Annotated, "batch">, row: number): boolean {
   const [protocol, type] = [features[F.protocol][row], features[F.icmp_type][row]];
   if (isIpv4(addresses, 8 * row + SRC)) return protocol === ICMP && ICMP_ERRORS.includes(type);
   return protocol === ICMPV6 && type < FIRST_ICMPV6_MESSAGE;
-}
-
-/** A client that published, to a broker that answered and refused nothing, had the right password. */
-function isAdmitted({ batch: { features } }: Annotated, row: number): boolean {
-  const hasPublished = features[F.app][row] === MQTT && features[F.app_writes][row] > 0;
-  return hasPublished && features[F.dst_payload_bytes][row] > 0 && features[F.app_errors][row] === 0;
 }
 
 /** The meter gives no infinite or huge number, so its values need no encoding. */
@@ -66,6 +59,15 @@ function lasting({ batch, ...notes }: Annotated): Annotated {
   return { ...structuredClone(notes), batch: copy };
 }
 
+interface Told {
+  readonly name: FlowClass;
+  readonly flows: number;
+  readonly packets: number;
+  readonly bytes: number;
+  readonly why: string[];
+  readonly whyAt: number;
+}
+
 export interface Surroundings {
   readonly report: Report;
   readonly home: HomeNetworks;
@@ -89,8 +91,9 @@ export class FlowJudge implements Disposable {
   readonly #scores;
   readonly #block = new Int32Array(BLOCK_ROWS);
   readonly #knocks = new Knocks();
+  readonly #line = new Line();
   /** What the findings so far have said of each open case. */
-  #told = new WeakMap<Case, { flows: number; packets: number; bytes: number; why: string[]; whyAt: number }>();
+  #told = new WeakMap<Case, Told>();
 
   constructor(
     private readonly model: Model,
@@ -171,12 +174,13 @@ export class FlowJudge implements Disposable {
     const site = this.model.data.traffic?.site;
     for (let at = 0; at < rows.length; at++) {
       this.#knocks.add(flows.batch, rows[at]);
+      this.#line.add(flows, rows[at]);
       if (verdicts[at] === BENIGN) continue;
       const [row, score, name] = [rows[at], scores[at], this.#classes[verdicts[at]]];
       if (score < levelFor(name, site).leastScore || isErrorMessage(flows, row)) continue;
       // A reset draws no answer, so it is a reply and no probe.
       if (name === "scan" && (flows.batch.features[F.src_tcp_flags][row] & (RST | SYN | FIN)) === RST) continue;
-      if (name === "brute-force" && isAdmitted(flows, row)) continue;
+      if (name === "scan" && this.#line.hasFailed(flows, row)) continue;
       if (this.options.excuses?.(name, flows, row)) continue;
       for (const each of this.#cases.of(name, flows, row)) {
         each.add(flows, row, score);
@@ -190,10 +194,14 @@ export class FlowJudge implements Disposable {
   }
 
   #findingOf(open: Case): Finding {
-    const { name, flows, packets, bytes, example, sources, targets } = open;
-    const told = this.#told.get(open) ?? { flows: 0, packets: 0, bytes: 0, why: [], whyAt: 0 };
+    const { flows, packets, bytes, example, sources, targets, isInDoubt } = open;
+    const { sumUp, doubt } = STANDARDS[open.name];
+    // By default nobody is blocked for `unknown`. Once the doubt is settled, the case is a new incident.
+    const name = isInDoubt ? "unknown" : open.name;
+    const earlier = this.#told.get(open);
+    const told = earlier?.name === name ? earlier : { flows: 0, packets: 0, bytes: 0, why: [], whyAt: 0 };
     const [why, whyAt] = flows >= 2 * told.whyAt ? [this.#explain(example.row), flows] : [told.why, told.whyAt];
-    this.#told.set(open, { flows, packets, bytes, why, whyAt });
+    this.#told.set(open, { name, flows, packets, bytes, why, whyAt });
     const { home, stations } = this.around;
     const [suspect, victim] = [sources.party, targets.party].map((party) =>
       stations.describe(party, home.has(party.address)),
@@ -214,7 +222,7 @@ export class FlowJudge implements Disposable {
       packets: packets - told.packets,
       bytes: bytes - told.bytes,
       flowId: open.flowId,
-      reasons: [STANDARDS[name].sumUp(open), ...why],
+      reasons: [sumUp(open), ...(isInDoubt && doubt ? [doubt.reason] : []), ...why],
     };
   }
 

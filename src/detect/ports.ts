@@ -22,6 +22,9 @@ export const PORT_GROUP_NAMES = [
 ];
 
 export const UNCOMMON_PORT = 5;
+export const LOGIN_PORT = 7;
+/** The web, messaging and industrial control, where it is ordinary to connect anew for each request. */
+export const POLLED_PORTS = [3, 4, 6];
 
 /** For each port, its place in PORT_GROUP_NAMES. */
 export const PORT_GROUPS = new Uint8Array(65536).fill(UNCOMMON_PORT);

@@ -1,5 +1,6 @@
 // How flagged flows of each class are grouped, how many make an incident, and how they are summed up.
 import { counted, formatBytes, formatCount } from "../base/text.js";
+import { isOnlyPolling, isPlainGuessing } from "./doubt.js";
 import { type Evidence, MOST_DISTINCT, PERIOD } from "./evidence.js";
 import { domainStart } from "./history.js";
 import { spellSeconds } from "./words.js";
@@ -16,8 +17,12 @@ interface Standard {
   readonly patience: number;
   /** 1 or more is enough. `isLearnt` says that the device's habits are known. */
   weigh(evidence: Evidence, isLearnt: boolean): number;
+  /** Where a harmless program can look the same: whether the evidence rules that out, and what to say until it does. */
+  readonly doubt?: { isSettled(evidence: Evidence): boolean; readonly reason: string };
   sumUp(evidence: Evidence): string;
 }
+
+export const FLOOD_PACKETS = 1500;
 
 const distinct = ({ size }: Set<number>, noun: string) =>
   size === 1 ? `one ${noun}` : `${size >= MOST_DISTINCT ? "at least " : ""}${formatCount(size)} ${noun}s`;
@@ -38,7 +43,7 @@ export const STANDARDS: Readonly<Record<FlowClass, Standard>> = {
   flood: {
     groupings: ["target"],
     patience: 60,
-    weigh: ({ flows, packets }) => Math.max(flows / 100, packets / 1500),
+    weigh: (all) => (isOnlyPolling(all) ? 0 : Math.max(all.flows / 100, all.packets / FLOOD_PACKETS)),
     sumUp: (all) =>
       `${counted(all.packets, "packet")} in ${counted(all.flows, "flow")} from ${hosts(all.sources)} ${during(all)}`,
   },
@@ -46,6 +51,10 @@ export const STANDARDS: Readonly<Record<FlowClass, Standard>> = {
     groupings: ["source", "target"],
     patience: 600,
     weigh: ({ flows }) => flows / 10,
+    doubt: {
+      isSettled: isPlainGuessing,
+      reason: "this may be password guessing, but a program that polls or retries on a timer looks the same",
+    },
     sumUp: (all) =>
       `${counted(all.flows, "connection")} from ${hosts(all.sources)} to ${hosts(all.targets)} ${during(all)}`,
   },

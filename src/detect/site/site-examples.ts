@@ -17,7 +17,6 @@ import { flowsWhere, interleave } from "./replay.js";
 
 /** Invented sites show the oddities that this one has not had yet, such as an outage. */
 const EFFORTS = { full: { rounds: 8, inventedSites: 6 }, quick: { rounds: 3, inventedSites: 0 } };
-const ATTACKS_PER_ROUND = 20;
 /** Each round lays its attacks over this many seconds of the site's traffic at most. */
 const ROUND_SECONDS = 2 * 86400;
 /** For a site that has only IPv6. */
@@ -43,19 +42,25 @@ function disguise(batch: FlowBatch, { features, devices }: SiteTraffic): FlowBat
   return batch;
 }
 
-function attackRound(site: SiteTraffic, gateway: KnownHost | undefined, sampler: RowSampler, random: Random): void {
+function attackRound(
+  site: SiteTraffic,
+  gateway: KnownHost | undefined,
+  intensity: number,
+  sampler: RowSampler,
+  random: Random,
+): void {
   const seconds = Math.min(ROUND_SECONDS, site.end - site.start);
   const start = site.start + random.float() * (site.end - site.start - seconds);
   const end = start + seconds;
   const hosts = site.devices.filter(({ address }) => !address.includes(":") && address !== gateway?.address);
-  const variants = attackVariants().filter((name) => !name.startsWith("spoofing"));
-  const attacks = random.shuffle(variants).slice(0, ATTACKS_PER_ROUND);
+  const attacks = attackVariants().filter((name) => !name.startsWith("spoofing"));
   const overlay = simulateAttacks({
     hosts: hosts.length > 0 ? hosts : [STAND_IN],
     gateway,
     start,
     end,
     attacks,
+    intensity,
     seed: random.seed(),
   });
   const attackFlows = meterSimulation(overlay, site.settings).map((batch) => disguise(batch, site));
@@ -87,7 +92,7 @@ export function siteExamples(site: SiteTraffic, random: Random) {
     const attacked = Array.from({ length: rounds }, (_, round) => {
       onProgress(round / (rounds + inventedSites));
       const sampler = new RowSampler(columns, { ofKind: 3, ofAttack: 60 }, random);
-      attackRound(site, gateway, sampler, random);
+      attackRound(site, gateway, (round + 0.5) / rounds, sampler, random);
       return sampler.rows();
     });
     const invented = Array.from({ length: inventedSites }, (_, place) => {

@@ -2,7 +2,7 @@ import { combine } from "../../flow/hash.js";
 import { F } from "../../flow/schema.js";
 import type { DeviceProfile, Site } from "../../model/traffic.js";
 import { type Annotated, H } from "../history.js";
-import type { FlowClass } from "../standards.js";
+import { FLOOD_PACKETS, type FlowClass } from "../standards.js";
 
 /** An upload to a usual peer is a habit up to this many times the most that the device was seen to send. */
 const VOLUME_MARGIN = 4;
@@ -36,9 +36,13 @@ export class SiteProfile {
     return this.#ties.has(key);
   }
 
-  /** Whether the flow is a known device's: one that it opened, or one to it from outside. */
-  covers({ keys, history }: Annotated, row: number): boolean {
-    return this.#devices.has(history[H.inbound][row] === 1 ? keys.target[row] : keys.device[row]);
+  /** Whether the site model is to judge the flow: one that a known device opened, or one to it from outside. */
+  covers(flows: Annotated, row: number): boolean {
+    const { batch, keys, history } = flows;
+    if (!this.#devices.has(history[H.inbound][row] === 1 ? keys.target[row] : keys.device[row])) return false;
+    // A site model has met few floods that are a single flow, and the built-in model hundreds.
+    const mayBeFlood = batch.features[F.src_packets][row] >= FLOOD_PACKETS && history[H.outbound][row] === 0;
+    return !mayBeFlood || this.isHabit(flows, row);
   }
 
   /** A habit is no beacon, and neither a leak nor a novelty while it keeps to its size. */

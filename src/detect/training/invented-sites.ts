@@ -9,7 +9,7 @@ import { attackVariants, simulateNetwork } from "../../simulate/simulation.js";
 import { History } from "../history.js";
 import { HomeNetworks } from "../home.js";
 import { FROM_PACKETS, MODEL_COLUMNS } from "./columns.js";
-import { RowSampler, type SampledRow } from "./row-sampler.js";
+import { FLOW_CLASSES, RowSampler, type SampledRow } from "./row-sampler.js";
 import { attackFinder, meterSimulation, type Vantage } from "./simulated-flows.js";
 
 /** 198.51.100.1, an address for documentation. */
@@ -40,6 +40,24 @@ function outsideNat(inside: HomeNetworks): Vantage {
   };
 }
 
+/** No simulated poller calls so often, or is refused so often. */
+const BEYOND_HABIT = { service_flows_short: 100, pair_refused_logins_long: 5 };
+const WAITS = ["peer_wait", "port_wait", "served_wait"].map((name) => MODEL_COLUMNS.indexOf(name));
+
+/**
+ * Guessing that shows for what it is, as it would look had the recording begun with it. A simulated attack is too short
+ * to be cut into often, and the model would take all that was there from the start for a poller.
+ */
+function fromTheStart(rows: readonly SampledRow[]): SampledRow[] {
+  const isPlain = ({ label, values }: SampledRow) =>
+    FLOW_CLASSES[label] === "brute-force" &&
+    Object.entries(BEYOND_HABIT).some(([name, least]) => values[MODEL_COLUMNS.indexOf(name)] >= least);
+  return rows.filter(isPlain).map(({ label, values }) => ({
+    label,
+    values: values.map((value, place) => (WAITS.includes(place) && value > 0 ? 0 : value)),
+  }));
+}
+
 /** One site's sample, with the values of MODEL_COLUMNS. */
 export function inventedSite(seed: number): SampledRow[] {
   const random = new Random(seed);
@@ -52,7 +70,7 @@ export function inventedSite(seed: number): SampledRow[] {
     nodes: isLarge ? 40 + random.below(260) : 8 + random.below(14),
     seconds: HOUR * (isLarge ? 1.5 : 3 + random.below(14)),
     // Beacons are the hardest to tell from habits, so each site gets more of them.
-    attacks: [...random.shuffle(variants).slice(0, 10), "beacon", ...(chance(0.5) ? ["beacon/unanswered"] : [])],
+    attacks: [...random.shuffle(variants).slice(0, 14), "beacon", ...(chance(0.5) ? ["beacon/unanswered"] : [])],
   });
   const meter = chance(0.4) ? OTHER_METERS[random.below(OTHER_METERS.length)] : undefined;
   // Most real recordings begin in the middle of things, attacks included.
@@ -74,5 +92,6 @@ export function inventedSite(seed: number): SampledRow[] {
     if (meter) forgetPacketDetail(batch);
     sampler.add(history.annotate(batch), (row) => attackOf(batch, row) ?? "benign");
   }
-  return sampler.rows();
+  const rows = sampler.rows();
+  return [...rows, ...fromTheStart(rows)];
 }

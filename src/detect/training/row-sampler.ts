@@ -6,14 +6,19 @@ import type { AttackLabel } from "../../simulate/world.js";
 import type { Labels } from "../../table/labels.js";
 import type { Table } from "../../table/table.js";
 import { FLOW_COLUMNS, flowColumns } from "../flow-columns.js";
-import { type Annotated, H, type HistoryFeature } from "../history.js";
+import { type Annotated, H, type HistoryFeature, HORIZON } from "../history.js";
 import { UNCOMMON_PORT } from "../ports.js";
 
 /** Spoofing shows in no flow, and is left to the rules. */
-const FLOW_CLASSES = ["benign", "scan", "flood", "brute-force", "beacon", "exfiltration", "unknown"];
+export const FLOW_CLASSES = ["benign", "scan", "flood", "brute-force", "beacon", "exfiltration", "unknown"];
 
 /** Until it has lasted this many seconds, a beacon is one more new connection. */
 const YOUNGEST_BEACON = 900;
+
+/** One upload of this size is enough for an incident, so a harmless one counts several times. */
+const LARGE_UPLOAD = { bytes: 500_000, copies: 3 };
+/** Simulated floods hit new peers, but a flood is one also between old acquaintances. This share is made to look so. */
+const AGED_FLOODS = 1 / 3;
 
 export interface SampledRow {
   readonly label: number;
@@ -30,6 +35,7 @@ function kindOf({ batch: { features }, history, keys }: Annotated, row: number):
     features[F.protocol][row],
     features[F.answered][row],
     magnitude(features[F.dst_flows_short][row], 4),
+    magnitude(features[F.service_flows_long][row] / 4, 3),
     magnitude(features[F.src_packets][row], 8),
     magnitude(features[F.src_services_short][row] * features[F.src_failed_share_short][row] * 0.2, 1.5),
     magnitude(history[H.peer_age][row] / 300, 5),
@@ -51,7 +57,7 @@ export class RowSampler {
   readonly #places: readonly number[];
   readonly #random: Random;
   readonly #most: { ofKind: number; ofAttack: number };
-  readonly #pools = new Map<number | AttackLabel, { seen: number; rows: SampledRow[] }>();
+  readonly #pools = new Map<number | AttackLabel, { seen: number; rows: (SampledRow & { isLarge: boolean })[] }>();
 
   constructor(columns: readonly string[], most: { ofKind: number; ofAttack: number }, random: Random) {
     this.#places = columns.map((name) => FLOW_COLUMNS.indexOf(name));
@@ -71,16 +77,26 @@ export class RowSampler {
       this.#pools.set(key, pool);
       const most = label === 0 ? this.#most.ofKind : this.#most.ofAttack;
       const slot = ++pool.seen <= most ? pool.seen - 1 : this.#random.below(pool.seen);
-      if (slot < most) pool.rows[slot] = { label, values: Float32Array.from(this.#places, (at) => columns[at][row]) };
+      if (slot >= most) continue;
+      const isLarge = flows.history[H.outbound][row] === 1 && columns[F.src_bytes][row] >= LARGE_UPLOAD.bytes;
+      pool.rows[slot] = { label, isLarge, values: Float32Array.from(this.#places, (at) => columns[at][row]) };
     }
   }
 
   /** An attack of few flows has them repeated, so that it weighs something beside one of many. */
   rows(): SampledRow[] {
     return [...this.#pools.values()].flatMap(({ rows }) => {
-      const copies = rows[0].label === 0 ? 1 : Math.ceil(this.#most.ofAttack / 4 / rows.length);
-      return Array.from({ length: copies }, () => rows).flat();
+      if (rows[0].label === 0) return rows.flatMap((row) => new Array(row.isLarge ? LARGE_UPLOAD.copies : 1).fill(row));
+      const repeated = Array.from({ length: Math.ceil(this.#most.ofAttack / 4 / rows.length) }, () => rows).flat();
+      return FLOW_CLASSES[rows[0].label] === "flood" ? repeated.map((row) => this.#perhapsAged(row)) : repeated;
     });
+  }
+
+  #perhapsAged(row: SampledRow): SampledRow {
+    if (this.#random.float() >= AGED_FLOODS) return row;
+    const age = HORIZON * this.#random.float();
+    const place = this.#places.indexOf(FLOW_COLUMNS.indexOf("peer_age"));
+    return { label: row.label, values: row.values.with(place, Math.max(row.values[place], age)) };
   }
 }
 

@@ -1,5 +1,14 @@
 import { Dice } from "../dice.js";
-import { FTP_LOGIN, HTTP_LOGIN, type Login, MQTT_LOGIN, RTSP_LOGIN, SSH_LOGIN, TELNET_LOGIN } from "../ip/dialects.js";
+import {
+  FTP_LOGIN,
+  HTTP_LOGIN,
+  type Login,
+  MQTT_LOGIN,
+  overTls,
+  RTSP_LOGIN,
+  SSH_LOGIN,
+  TELNET_LOGIN,
+} from "../ip/dialects.js";
 import { type Host, remoteHost } from "../ip/host.js";
 import { Connection } from "../ip/tcp.js";
 import type { Process } from "../world.js";
@@ -26,17 +35,17 @@ function drawGuesser({ lan, dice }: Scene, login: Login) {
 const keepGuessing = (scene: Scene, guess: () => Process) =>
   scene.repeat(scene.scale(45, 0.04), scene.scale(30, 700), guess);
 
-const guessAt = (login: Login) => (scene: Scene) => {
+const guessAt = (login: Login, tlsPort?: number) => (scene: Scene) => {
   const [attacker, victim] = scene.anyDirection();
-  const guess = drawGuesser(scene, login);
+  const guess = drawGuesser(scene, tlsPort && scene.dice.chance(0.25) ? overTls(login, tlsPort) : login);
   return keepGuessing(scene, () => guess(attacker, victim));
 };
 
 export const BRUTE_FORCE = attackClass("brute-force", [3600, 90], {
   ssh: guessAt(SSH_LOGIN),
   telnet: guessAt(TELNET_LOGIN),
-  mqtt: guessAt(MQTT_LOGIN),
-  http: guessAt(HTTP_LOGIN),
+  mqtt: guessAt(MQTT_LOGIN, 8883),
+  http: guessAt(HTTP_LOGIN, 443),
   ftp: guessAt(FTP_LOGIN),
   rtsp: guessAt(RTSP_LOGIN),
 

@@ -24,6 +24,7 @@ import {
   runsApp,
 } from "./local.js";
 import { administers, browses, playsMedia } from "./people.js";
+import { startPolling } from "./polling.js";
 import {
   announcesByMdns,
   announcesBySsdp,
@@ -140,5 +141,6 @@ export function populate(world: World, kind: keyof typeof KINDS, nodes: number, 
     peers[role].push(addDevice(site, role, make, peers, dice));
   }
   world.launch(outages(site), dice.fork());
+  startPolling(site, peers, dice.fork());
   return site;
 }

@@ -58,6 +58,17 @@ export const TLS: Dialect = {
   exchange: (up, down) => [tlsRecords(up), tlsRecords(down)],
 };
 
+/** The same turns inside TLS. */
+export const sealed = (script: Script): Script =>
+  script.map((turn) => turn.flatMap(({ length }) => tlsRecords(length)));
+
+export const overTls = (login: Login, port: number): Login => ({
+  ...login,
+  port: () => port,
+  opening: (dice) => [...TLS.greeting(dice, "device"), ...sealed(login.opening(dice))],
+  attempt: (dice, isAccepted) => sealed(login.attempt(dice, isAccepted)),
+});
+
 function withBody(lines: string, bodyBytes: number): Payload {
   const length = Math.round(bodyBytes);
   const type = length > 0 ? "Content-Type: application/octet-stream\r\n" : "";
@@ -98,6 +109,8 @@ function mqttConnect(dice: Dice, returnCode: number): Script {
 const MQTT_TOPIC = mqttText("state");
 /** Exchanges no larger than this are a ping. */
 export const MQTT_PING_BYTES = 2;
+
+export const MQTT_FAREWELL: Script = [[mqttPacket(0xe0, [])], []];
 
 export const MQTT: Dialect = {
   port: usually([1883]),
