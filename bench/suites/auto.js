@@ -1,4 +1,4 @@
-// How well the default method does on the test files. Nothing in the product is tuned on these figures.
+// How well the default method does on the test files. Choose by the training files, and run this seldom.
 import { evaluate, readTable, train } from "../../dist/index.js";
 import { rowsWhere } from "../../dist/learn/dataset.js";
 import { takeRows } from "../../dist/table/table.js";
