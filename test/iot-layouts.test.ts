@@ -97,6 +97,14 @@ describe("IoT-23", () => {
     expect(await described(file("copy.csv", `${FIELDS}\n${rows(",")}`))).toMatchObject({ classes: FOUND.classes });
   });
 
+  it("takes a malicious row with no detailed label for an attack", async () => {
+    const vague = file("vague.log", LOG.replaceAll("Malicious   DDoS", "Malicious   -"));
+    expect((await described(vague)).classes).toEqual(["normal", "attack", "C&C"]);
+    const { model } = await train([file("whole.log", LOG)], TREE);
+    const { binary, perClass } = await evaluate(model, [vague]);
+    expect([binary.accuracy, perClass.normal.support, perClass.attack.support]).toEqual([1, 30, 15]);
+  });
+
   it("names the line of a cut row", async () => {
     expect(await refusal(readTable(file("cut.log", `${LOG}1\t2`)))).toContain("line 66 has 2 cells");
   });

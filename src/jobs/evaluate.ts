@@ -4,7 +4,7 @@ import type { Curves } from "../evaluate/curves.js";
 import type { Metrics } from "../evaluate/metrics.js";
 import { ModelTally, type Stages } from "../evaluate/model-tally.js";
 import type { Model } from "../model/model.js";
-import { flaggedColumn, type LabelOptions, labelRuleFor, readLabels } from "../table/labels.js";
+import { flaggedColumn, type LabelOptions, labelRuleFor, readLabelsIn, ruleColumns } from "../table/labels.js";
 import { findColumn } from "../table/names.js";
 import { listNames } from "../table/select.js";
 import { type Data, noRowsError, streamData } from "./data.js";
@@ -49,10 +49,10 @@ export async function evaluate(model: Model, data: Data, options: EvaluateOption
   try {
     checkColumnFlags(model, source.columnNames, options);
     const rule = labelRuleFor(source.columnNames, { ...options, binary: false }, model.data.label);
-    for await (const chunk of source.chunks([...model.features, { name: rule.column, type: "text" }])) {
-      const table = { rows: chunk.rows, columns: chunk.columns.slice(0, -1) };
+    for await (const chunk of source.chunks([...model.features, ...ruleColumns(rule, source.columnNames)])) {
+      const table = { rows: chunk.rows, columns: chunk.columns.slice(0, model.features.length) };
       const predictions = await predicting.time(() => model.predict(table, { threads }));
-      const labels = readLabels(chunk.columns[table.columns.length], rule);
+      const labels = readLabelsIn({ ...chunk, columns: chunk.columns.slice(model.features.length) }, rule);
       await counting.time(() => tally.add(labels, predictions));
       hasNamedBenign ||= labels.benign >= 0;
       rows += chunk.rows;

@@ -10,7 +10,7 @@ import { Model } from "../model/model.js";
 import { runStep } from "../model/steps.js";
 import { encodeTable, levelCount } from "../prepare/encode.js";
 import { foldRepeats } from "../prepare/row-groups.js";
-import { type LabelOptions, type Labels, labelRuleFor, readLabels } from "../table/labels.js";
+import { type LabelOptions, type Labels, labelRuleFor, readLabelsIn } from "../table/labels.js";
 import { classKey } from "../table/names.js";
 import { listNames, selectColumns } from "../table/select.js";
 import type { Table } from "../table/table.js";
@@ -38,7 +38,7 @@ function placesOf({ classes, benign }: Labels, model: Model): number[] {
 function labelledRows(model: Model, table: Table, options: UpdateOptions): Dataset {
   const names = table.columns.map(({ name }) => name);
   const rule = labelRuleFor(names, options, model.data.label);
-  const labels = readLabels(selectColumns(table, [{ name: rule.column, type: "text" }]).columns[0], rule);
+  const labels = readLabelsIn(table, rule);
   const places = placesOf(labels, model);
   const all = {
     ...encodeTable(model.features, selectColumns(table, model.features)),

@@ -65,7 +65,7 @@ export function isSoundModel(model: ModelData): boolean {
     isWhole(classes.length, 2, MOST_CLASSES) &&
     classes.every(isText) &&
     features.every(isSoundFeature) &&
-    (!label || (isText(label.column) && isOptional(label.benign, "string"))) &&
+    (!label || (isText(label.column) && isOptional(label.benign, "string") && isOptional(label.witness, "string"))) &&
     isSoundProfile(profile, features.length) &&
     (model.traffic === undefined || isSoundTraffic(model.traffic)) &&
     training.classRows.every(Number.isFinite) &&

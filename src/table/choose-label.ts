@@ -9,6 +9,7 @@ import {
   labelColumnsByName,
   makeRule,
   readLabels,
+  readLabelsIn,
 } from "./labels.js";
 import { MAX_CLASSES } from "./limits.js";
 import { mayNameLabel } from "./name-hints.js";
@@ -88,6 +89,7 @@ function benignBySecondLabel(labels: Labels, second: Column): number[] | undefin
   const other = readLabels(second, { column: second.name });
   const codes = new Set(labels.codes.filter((_, row) => other.benign >= 0 && other.codes[row] === other.benign));
   if (codes.size === 0 || (codes.size > 1 && codes.has(MISSING_CODE))) return undefined;
+  if (codes.has(MISSING_CODE)) return [MISSING_CODE];
   const isClean = labels.codes.every((code, row) => !codes.has(code) || other.codes[row] <= other.benign);
   return isClean ? [...codes].sort((a, b) => a - b) : undefined;
 }
@@ -126,9 +128,11 @@ function settleBenign(
     return { ...rule, benign: [dataset.benign, ...dataset.alsoBenign].join(",") };
   }
   if (benign >= 0 && classes[benign] !== "0") return { ...rule, benign: classes[benign] };
-  const shown = seconds.map((second) => benignBySecondLabel(labels, second)).find(Boolean);
-  if (shown?.[0] === MISSING_CODE) return { ...rule, benign: "normal", blankIsBenign: true };
-  if (shown) return { ...rule, benign: shown.map((code) => classes[code]).join(",") };
+  for (const second of seconds) {
+    const shown = benignBySecondLabel(labels, second);
+    if (shown?.[0] === MISSING_CODE) return { ...rule, benign: "normal", blankIsBenign: true, witness: second.name };
+    if (shown) return { ...rule, benign: shown.map((code) => classes[code]).join(",") };
+  }
   return benign < 0 || isZeroInDoubt(labels) ? undefined : { ...rule, benign: classes[benign] };
 }
 
@@ -151,7 +155,7 @@ export function chooseLabel(table: Table, options: LabelOptions, dataset?: Datas
   const seconds = named.filter((other) => other !== column);
   const asked = { ...makeRule(column.name, options, dataset), ...(dataset?.classFiles && { namesFiles: true }) };
   const rule = settleBenign(column, asked, seconds, dataset);
-  const labels = readLabels(column, { ...(rule ?? asked), binary: false });
+  const labels = readLabelsIn(table, { ...(rule ?? asked), binary: false });
   if (!rule) labels.benign = -1;
   const restating = open.filter((other) => other !== column && restatesLabel(other, labels));
   const others = new Set([...seconds, ...restating].map(({ name }) => name));
@@ -161,5 +165,5 @@ export function chooseLabel(table: Table, options: LabelOptions, dataset?: Datas
       `--binary needs the benign class. Name it with --benign, one of ${listNames(labels.classes)}.`,
     );
   }
-  return { rule: rule ?? asked, labels: readLabels(column, rule ?? asked), others };
+  return { rule: rule ?? asked, labels: readLabelsIn(table, rule ?? asked), others };
 }

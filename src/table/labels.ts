@@ -6,8 +6,8 @@ import { DATASETS, type Dataset, recogniseDataset } from "./datasets.js";
 import { MAX_CLASSES } from "./limits.js";
 import { labelNameRank } from "./name-hints.js";
 import { classKey, classOfFile, columnFinder, findColumn } from "./names.js";
-import { listNames } from "./select.js";
-import { type Column, MISSING_CODE } from "./table.js";
+import { listNames, selectColumns } from "./select.js";
+import { type Column, MISSING_CODE, type Table, type TextColumn } from "./table.js";
 
 export interface LabelOptions {
   label?: string;
@@ -32,6 +32,8 @@ export interface LabelRule {
   fineLabels?: boolean;
   dataset?: string;
   blankIsBenign?: boolean;
+  /** A second label. Where a table has it, it says of each blank whether it is benign or an attack with no name. */
+  witness?: string;
   /** Whether a class such as "Benign_train" is the name of the file that the row came from. */
   namesFiles?: boolean;
 }
@@ -181,4 +183,28 @@ export function readLabels(column: Column, rule: LabelRule): Labels {
   const classOf = Int32Array.from(keys, (key) => places.get(key) ?? MISSING_CODE);
   for (let row = 0; row < codes.length; row++) codes[row] = classOf[codes[row]];
   return { classes: ordered.map(([, used]) => bestSpelling(used)), benign: places.get("") ?? -1, codes };
+}
+
+/** The columns that a rule reads, of those that a table has. */
+export function ruleColumns(rule: LabelRule, names: readonly string[]) {
+  const witnesses = rule.witness !== undefined && findColumn(names, rule.witness) >= 0 ? [rule.witness] : [];
+  return [rule.column, ...witnesses].map((name) => ({ name, type: "text" as const }));
+}
+
+/** As `readLabels`, from a table that has the rule's column and may have its witness. */
+export function readLabelsIn(table: Table, rule: LabelRule): Labels {
+  const names = table.columns.map(({ name }) => name);
+  const wanted = ruleColumns(rule, names);
+  if (wanted.length === 1) return readLabels(table.columns[findColumn(names, rule.column)], rule);
+  const [column, witness] = selectColumns(table, wanted).columns as TextColumn[];
+  const said = readLabels(witness, { column: witness.name });
+  const codes = column.codes.map((code, row) =>
+    code === MISSING_CODE && said.codes[row] !== MISSING_CODE
+      ? column.levels.length + +(said.codes[row] !== said.benign)
+      : code,
+  );
+  return readLabels(
+    { ...column, codes, levels: [...column.levels, rule.benign ?? "normal", "attack"] },
+    { ...rule, blankIsBenign: false },
+  );
 }

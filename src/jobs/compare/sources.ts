@@ -4,7 +4,7 @@ import { gather, range } from "../../base/shared-arrays.js";
 import { counted } from "../../base/text.js";
 import { isJustAttack } from "../../evaluate/model-tally.js";
 import { BENIGN, rowsWhere } from "../../learn/dataset.js";
-import { flaggedColumn, type LabelRule, type Labels, labelRuleFor, readLabels } from "../../table/labels.js";
+import { type LabelRule, type Labels, labelRuleFor, readLabelsIn } from "../../table/labels.js";
 import { columnFinder } from "../../table/names.js";
 import { expandPaths } from "../../table/paths.js";
 import type { TableFromFiles } from "../../table/read.js";
@@ -76,7 +76,7 @@ export async function loadTest(data: Data, origin: Origin, options: CompareOptio
   const names = whole.columns.map(({ name }) => name);
   const name = typeof data === "object" && "columns" in data ? "The test table" : nameOf(data);
   const rule = labelRuleFor(names, options, origin.rule);
-  const read = readLabels(whole.columns[flaggedColumn(names, rule.column, "--label")], rule);
+  const read = readLabelsIn(whole, rule);
   const labels = asCoarseAs(origin.examples.labels, read);
   const places = labelledRows(data, labels);
   if (places.length < whole.rows)
