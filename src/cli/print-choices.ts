@@ -8,9 +8,9 @@ export function choiceLines({ candidates, macroF1, falsePositiveRate, released }
     ...alignCells([
       ["", "macro-F1", "share"],
       ...candidates.map((tried) => [tried.name, formatScore(tried.macroF1), formatPercent(tried.share)]),
-      ["the tuned blend", formatScore(macroF1)],
+      ["the whole model", formatScore(macroF1)],
     ]),
-    `The blend flags ${formatPercent(falsePositiveRate)} of benign rows. It was tuned on the same folds, so its score is a little optimistic.`,
+    `The whole model flags ${formatPercent(falsePositiveRate)} of benign rows. It was tuned on the same folds, so its score is a little optimistic.`,
     ...(released > 0 ? [`${formatPercent(released)} of benign rows leave through the gate.`] : []),
   ];
 }
