@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { cutCapture, overlayTrial, quietIncidents, STEALTHY } from "../bench/support/site-trial.js";
-import { flowModels, loadModel } from "../dist/index.js";
+import { detectTraffic, flowModels, learn, loadModel } from "../dist/index.js";
+import { recordDemo } from "../dist/jobs/demo-recordings.js";
 import { greywatch, greywatchJson } from "./support/command.js";
 import { describeNeeding, sharedData } from "./support/needs.js";
 import { scratchFolder } from "./support/scratch.js";
@@ -47,6 +48,17 @@ describe("learn", () => {
     expect(status).toBe(2);
     expect(stderr).toMatch(/too little traffic/);
   });
+});
+
+it.each([
+  [2, "forged SYNs"],
+  [7, "one flow at the gateway"],
+])("a quick model of home %i finds its flood of %s", async (seed) => {
+  const { calm, whole, attacks } = await recordDemo(file("."), seed);
+  const { model } = await learn([calm], { method: "boost", quick: true, seed });
+  const { incidents } = await detectTraffic([whole], { model });
+  const { victim } = attacks.find((attack) => attack.class === "flood");
+  expect(incidents.map((incident) => `${incident.class} ${incident.victim?.address}`)).toContain(`flood ${victim}`);
 });
 
 describeNeeding(["../shared"], "a model of the first four days of a real week", () => {

@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { rplTrial } from "../../../bench/support/rpl-trial.js";
 import { describeNeeding, sharedData } from "../../../test/support/needs.js";
+import { pcap } from "../../../test/support/packets.js";
+import { dio, radioFrame, reading } from "../../../test/support/radio.js";
 import { scratchFolder } from "../../../test/support/scratch.js";
 import { writePcap } from "../../../test/support/simulated.js";
 import { detectTraffic } from "../../jobs/detect-traffic.js";
@@ -52,6 +54,20 @@ describe("the RPL detector, on simulated networks", () => {
   it("has a model of under 700 kB", () => {
     expect(statSync("models/rpl.gwm").size).toBeLessThan(700_000);
   });
+});
+
+it.each([
+  ["is still heard", 1, [[62, radioFrame(2, 0, 2, dio({ rank: 512 }))]]],
+  ["has fallen silent", 0, []],
+])("a relay that seems to take 8 packets, passes none on and %s gives %i incidents", async (_, count, since) => {
+  const joining = [1, 2, 3].map((node) => [node, radioFrame(node, 0, 1, dio({ rank: 256 * node }))]);
+  const handed = [2, 3, 4, 5, 6, 7, 8, 9].flatMap((serial) => [
+    [50 + 5 * serial, radioFrame(3, 2, serial, reading(3, serial))],
+    [50.002 + 5 * serial, Buffer.of(2, 0, serial)],
+  ]);
+  const frames = [...joining, ...handed, ...since, [130, radioFrame(1, 0, 2, dio())]].sort(([a], [b]) => a - b);
+  const { incidents } = await detectTraffic([scratch("relay.pcap", pcap(frames, { linkType: 230 }))]);
+  expect(incidents).toHaveLength(count);
 });
 
 describe("a node's sequence numbers", () => {
