@@ -153,6 +153,7 @@ describeNeeding(FIREWALL_NEEDS, "countermeasures", () => {
     ["an exporter that is not listed", "spared", attack(FAR, camera.ip), { kind: "netflow", exporter: device.ip }],
     ["an exporter that is not known", "spared", attack(FAR, camera.ip), { kind: "netflow" }],
     ["a listed exporter", "blocked", attack(FAR, camera.ip), { kind: "netflow", exporter: "::ffff:127.0.0.1" }],
+    ["guessing that is in doubt", "spared", attack(FAR, camera.ip, { class: "brute-force", inDoubt: true }), LAN],
     ["a class that is only told", "notified", attack(FAR, camera.ip, { class: "unknown" }), LAN],
   ])("call %s %s", async (_, outcome, incident, origin) => {
     await call("reload", { mode: "on", exporters: "127.0.0.1" });

@@ -17,7 +17,7 @@ describeNeeding(["../shared"], "the built-in model on real traffic", () => {
     ["iot/attack/slips-ssh-bruteforce.pcap", "brute-force", "147.32.80.40", "147.32.80.37"],
   ])("names the attacker and the victim in %s", async (path, name, suspect, victim) => {
     expect(await incidentsOf(path)).toMatchObject([
-      { class: name, suspect: { address: suspect }, victim: { address: victim } },
+      { class: name, inDoubt: undefined, suspect: { address: suspect }, victim: { address: victim } },
     ]);
   });
 
@@ -61,7 +61,11 @@ describeNeeding(["../shared", "softflowd"], "the built-in model on softflowd's e
   it.each([
     ["nfstream-synscan.pcap", "5", [{ class: "scan", suspect: { address: "172.16.0.8" } }]],
     ["hcrl-scan-portos-4-dec.pcap", "9", [{ class: "scan", suspect: { address: "192.168.0.15" } }]],
-    ["slips-ssh-bruteforce.pcap", "10", [{ class: "brute-force", suspect: { address: "147.32.80.40" } }]],
+    [
+      "slips-ssh-bruteforce.pcap",
+      "10",
+      [{ class: "brute-force", inDoubt: undefined, suspect: { address: "147.32.80.40" } }],
+    ],
     ["mudscope-ut-1510-before.pcap", "9", []],
   ])("finds in %s, as version %s, what it finds in the packets", async (name, version, expected) => {
     const datagrams = await softflowdExports(sharedData("captures/iot/attack", name), file("pid"), ["-v", version]);

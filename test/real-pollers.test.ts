@@ -58,7 +58,7 @@ describeNeeding(["network namespaces, as root", ...PROGRAMS], "detect on real po
       const { incidents, flows } = await detectTraffic([input], { netflow: exports.includes(input) });
       expect(flows).toBeGreaterThan(250);
       for (const { suspect } of incidents) expect(suspect.address).toBe(CLIENT);
-      classes.push(incidents.map((incident) => incident.class).join());
+      classes.push(incidents.map((incident) => (incident.inDoubt ? "in doubt" : incident.class)).join());
     }
     return classes;
   }

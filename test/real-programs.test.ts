@@ -46,8 +46,10 @@ describeNeeding(["network namespaces, as root", ...PROGRAMS], "detect on real pr
     expect(greywatchJson("flows", capture, "-o", `${capture}.csv`).packets).toBeGreaterThan(300);
     const { status, stdout, stderr } = greywatch("detect", capture, "--json");
     expect(status, stderr).toBe(0);
-    const events = stdout.split("\n").slice(0, -1);
-    return events.map((line) => JSON.parse(line)).map((event) => [event.greywatch.class, event.src_ip, event.dest_ip]);
+    const lines = stdout.split("\n").slice(0, -1);
+    const events = lines.map((line) => JSON.parse(line));
+    expect(events.filter((event) => event.greywatch.inDoubt)).toEqual([]);
+    return events.map((event) => [event.greywatch.class, event.src_ip, event.dest_ip]);
   }
 
   it.each([

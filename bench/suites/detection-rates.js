@@ -32,7 +32,10 @@ function byPace(models, sites) {
   console.log(
     `\n${classes.length} false alarms on ${sites} sites of 10 to 20 nodes, in 8 hours each: ${counts.join(", ")}.`,
   );
-  console.log(`${attacks.filter(({ isInDoubt }) => isInDoubt).length} attacks were found only in doubt.`);
+  const doubted = trials.flatMap(({ falseAlarms }) => falseAlarms).filter(({ inDoubt }) => inDoubt).length;
+  console.log(
+    `${doubted} of them, and ${attacks.filter(({ isInDoubt }) => isInDoubt).length} of the attacks found, were in doubt.`,
+  );
 }
 
 function bySize(models, sizes) {

@@ -40,16 +40,14 @@ function isAbout(incident, attack) {
   return attack.attacker === "*" ? isAmong(incident.victim, attack.victim) : isAmong(incident.suspect, attack.attacker);
 }
 
-/**
- * For each attack whether it was found under its own name, whether that is only the verdict of an incident in doubt,
- * and whether it was noticed at all; and the incidents that match no attack.
- */
+/** For each attack whether it was found under its own class, if only in doubt, and under any; and the incidents that match no attack. */
 export function scoreTrial(incidents, attacks) {
   return {
     attacks: attacks.map((attack) => {
       const about = incidents.filter((incident) => isAbout(incident, attack));
-      const [isPlain, isNamed] = ["class", "verdict"].map((key) => about.some((each) => each[key] === attack.class));
-      return { ...attack, found: isPlain || isNamed, isInDoubt: isNamed && !isPlain, noticed: about.length > 0 };
+      const named = about.filter((incident) => incident.class === attack.class);
+      const found = named.length > 0;
+      return { ...attack, found, isInDoubt: found && named.every(({ inDoubt }) => inDoubt), noticed: about.length > 0 };
     }),
     falseAlarms: incidents.filter((incident) => !attacks.some((attack) => isAbout(incident, attack))),
   };

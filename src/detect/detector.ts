@@ -29,6 +29,8 @@ export interface Finding {
   readonly victim?: Party;
   /** Whether the suspect's address was shown to be its own, as by a finished handshake. */
   readonly sourceProven: boolean;
+  /** Set if a harmless program would look the same. Nobody is blocked for it, unless by hand. */
+  readonly inDoubt?: boolean;
   /** IP protocol number. */
   readonly protocol?: number;
   /** Seconds since 1970, from the traffic. */

@@ -59,7 +59,7 @@ describe("flows that a model takes for password guessing", () => {
     ["one wrong password again and again", refused(() => 20)],
   ])("stay in doubt for %s", async (_, options) => {
     const incidents = await incidentsOf("brute-force", calls(options));
-    expect(incidents).toMatchObject([{ class: "unknown", verdict: "brute-force", severity: 3 }]);
+    expect(incidents).toMatchObject([{ class: "brute-force", inDoubt: true, severity: 3 }]);
     expect(incidents[0].reasons[1]).toMatch(/a program that polls or retries/);
   });
 
@@ -69,7 +69,9 @@ describe("flows that a model takes for password guessing", () => {
     ["SSH sessions with hardly a pause", { port: 22, gap: 4, lasts: 3 }],
     ["an outsider's SSH sessions", { from: OUTSIDER, port: 22, gap: 30 }],
   ])("are that for %s", async (_, options) => {
-    expect(await incidentsOf("brute-force", calls(options))).toMatchObject([{ class: "brute-force", flows: 200 }]);
+    expect(await incidentsOf("brute-force", calls(options))).toMatchObject([
+      { class: "brute-force", inDoubt: undefined, flows: 200 },
+    ]);
   });
 
   it("are nothing for a script's one run of calls", async () => {
@@ -82,15 +84,15 @@ describe("flows that a model takes for password guessing", () => {
       calls({ count: 50 }),
       calls({ start: 300, gap: 0.05, port: 80 }),
     );
-    expect(incidents).toMatchObject([{ class: "unknown" }, { class: "brute-force", flows: 250 }]);
+    expect(incidents).toMatchObject([{ inDoubt: true }, { class: "brute-force", inDoubt: undefined, flows: 250 }]);
   });
 
   it("blame only the attacker when a poller has the same target", async () => {
     const attack = calls({ from: OTHER, start: 900, gap: 0.05 });
     const incidents = await incidentsOf("brute-force", calls({ gap: 1, count: 3000 }), attack);
-    expect(incidents.map((incident) => [incident.class, incident.suspect.address]).sort()).toEqual([
-      ["brute-force", OTHER],
-      ["unknown", DEVICE],
+    expect(incidents.map((incident) => [incident.suspect.address, incident.inDoubt]).sort()).toEqual([
+      [DEVICE, true],
+      [OTHER, undefined],
     ]);
   });
 });

@@ -62,6 +62,7 @@ export function toEve(incident: Incident, action: "allowed" | "blocked" = "allow
       suspect,
       victim,
       sourceProven: incident.sourceProven,
+      inDoubt: incident.inDoubt,
       reasons: incident.reasons,
       advice: incident.advice,
     },

@@ -60,7 +60,7 @@ function lasting({ batch, ...notes }: Annotated): Annotated {
 }
 
 interface Told {
-  readonly name: FlowClass;
+  readonly subject: string;
   readonly flows: number;
   readonly packets: number;
   readonly bytes: number;
@@ -194,14 +194,14 @@ export class FlowJudge implements Disposable {
   }
 
   #findingOf(open: Case): Finding {
-    const { flows, packets, bytes, example, sources, targets, isInDoubt } = open;
-    const { sumUp, doubt } = STANDARDS[open.name];
-    // By default nobody is blocked for `unknown`. Once the doubt is settled, the case is a new incident.
-    const name = isInDoubt ? "unknown" : open.name;
+    const { name, flows, packets, bytes, example, sources, targets, isInDoubt } = open;
+    const { sumUp, doubt } = STANDARDS[name];
+    // Once the doubt is settled, the case is a new incident, with an alert of its own.
+    const subject = isInDoubt ? `${open.key} in doubt` : String(open.key);
     const earlier = this.#told.get(open);
-    const told = earlier?.name === name ? earlier : { flows: 0, packets: 0, bytes: 0, why: [], whyAt: 0 };
+    const told = earlier?.subject === subject ? earlier : { flows: 0, packets: 0, bytes: 0, why: [], whyAt: 0 };
     const [why, whyAt] = flows >= 2 * told.whyAt ? [this.#explain(example.row), flows] : [told.why, told.whyAt];
-    this.#told.set(open, { name, flows, packets, bytes, why, whyAt });
+    this.#told.set(open, { subject, flows, packets, bytes, why, whyAt });
     const { home, stations } = this.around;
     const [suspect, victim] = [sources.party, targets.party].map((party) =>
       stations.describe(party, home.has(party.address)),
@@ -210,10 +210,11 @@ export class FlowJudge implements Disposable {
       class: name,
       detector: this.options.name,
       verdict: example.verdict === name ? undefined : example.verdict,
-      subject: String(open.key),
+      subject,
       suspect,
       victim,
       sourceProven: sources.isOneHost && this.#hasProof(open),
+      inDoubt: isInDoubt || undefined,
       protocol: open.protocol,
       firstSeen: open.firstSeen,
       lastSeen: open.lastSeen,

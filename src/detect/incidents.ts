@@ -113,7 +113,8 @@ export class Incidents {
     };
   }
 
-  #severityOf({ class: name, suspect }: Finding): Severity {
+  #severityOf({ class: name, suspect, inDoubt }: Finding): Severity {
+    if (inDoubt) return 3;
     const isOutsider =
       name !== "flood" && !name.startsWith("rpl-") && this.#options.isHome?.(suspect.address) === false;
     return Math.min(3, INCIDENT_CLASSES[name].severity + +isOutsider) as Severity;

@@ -46,6 +46,7 @@ const incident = z.object({
   suspect: party,
   victim: party.optional(),
   sourceProven: z.boolean(),
+  inDoubt: z.boolean().optional(),
   protocol: perhaps,
   firstSeen: time,
   lastSeen: time,

@@ -102,7 +102,8 @@ export class Responder {
     return block;
   }
 
-  #distrust({ lastSeen }: IncidentRecord, { kind, exporter }: Origin): string | undefined {
+  #distrust({ lastSeen, inDoubt }: IncidentRecord, { kind, exporter }: Origin): string | undefined {
+    if (inDoubt) return "a harmless program would look the same";
     if (kind === "netflow") {
       const [sender] = targetsOf([exporter]);
       const isListed = sender && targetsOf(this.settings().exporters).some((listed) => listed.overlaps(sender));

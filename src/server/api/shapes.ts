@@ -78,6 +78,7 @@ export const INCIDENT = shape<ShownIncident>("Incident", {
   suspect: PARTY,
   victim: PARTY.optional(),
   sourceProven: flag.describe("The suspect's address was shown to be its own, as by a finished handshake."),
+  inDoubt: flag.optional().describe("A harmless program would look the same, so nobody is blocked unless by hand."),
   protocol: number.optional(),
   firstSeen: time,
   lastSeen: time,
