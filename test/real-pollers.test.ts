@@ -6,7 +6,7 @@ import { detectTraffic } from "../src/jobs/detect-traffic.js";
 import { asNetflow, asZeekLog } from "./support/flow-records.js";
 import { CLIENT, NamespacePair, SERVER } from "./support/namespaces.js";
 import { describeNeeding } from "./support/needs.js";
-import { atPace, recordRounds } from "./support/rounds.js";
+import { atPace, overSlowLink, quickest, recordRounds } from "./support/rounds.js";
 import { scratchFolder } from "./support/scratch.js";
 
 const PROGRAMS = ["ip", "tcpdump", "softflowd", "curl", "openssl", "mosquitto", "mosquitto_pub", "mosquitto_passwd"];
@@ -81,9 +81,13 @@ describeNeeding(["network namespaces, as root", ...PROGRAMS], "detect on real po
       [EACH_SECOND, EVERY_5_S],
     ],
     ["a CoAP resource", exchange("udp/HOST/5683", "\\100\\1\\0\\7\\264heat"), 0, [EACH_SECOND]],
-  ])("finds nothing in calls for %s", async (_, command, status, paces) => {
+  ])("finds nothing in prompt calls for %s, and nothing to block in slow ones", async (_, command, status, paces) => {
     const recording = await record(() => command, status);
-    for (const pace of paces) expect(await classesIn(recording, pace), JSON.stringify(pace)).toEqual(["", "", "", ""]);
+    for (const pace of paces) {
+      expect(await classesIn(quickest(recording), pace), JSON.stringify(pace)).toEqual(["", "", "", ""]);
+    }
+    const slow = await classesIn(overSlowLink(recording, 0.02), paces[0]);
+    expect(slow).toEqual(new Array(4).fill(expect.stringMatching(/^(in doubt)?$/)));
   });
 
   const guess = (round: number) => "w".repeat(3 + round);

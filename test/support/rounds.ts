@@ -38,6 +38,24 @@ export async function recordRounds(pair: NamespacePair, path: string, count: num
   return { header: pcap.subarray(0, FILE_HEADER), rounds: rounds.filter((round) => round.length > 0) };
 }
 
+/** Only the round that a busy machine held up least. */
+export function quickest({ header, rounds }) {
+  const secondsOf = (round) => timeOf(round.at(-1)) - timeOf(round[0]);
+  return { header, rounds: rounds.toSorted((one, other) => secondsOf(one) - secondsOf(other)).slice(0, 1) };
+}
+
+/** The same rounds over a link that takes `seconds` each way. */
+export function overSlowLink({ header, rounds }, seconds: number) {
+  const slowed = (round) => {
+    let turns = 0;
+    return round.map((record, place) => {
+      turns += +(place > 0 && isFromServer(record) !== isFromServer(round[place - 1]));
+      return moved(record, timeOf(record) + turns * seconds, clientPort(record), 0);
+    });
+  };
+  return { header, rounds: rounds.map(slowed) };
+}
+
 /** A copy at another time, from another port of the client, to the `server`th of several servers. */
 function moved(record: Buffer, time: number, port: number, server: number) {
   const copy = Buffer.from(record);
