@@ -30,10 +30,17 @@ export function flowsWhere(batches: readonly FlowBatch[], passes: (batch: FlowBa
   return kept.take("all");
 }
 
-/** The site's flows and the attacks' by their start, with the context that they would have had together. */
-export function* interleave(site: readonly FlowBatch[], attacks: readonly FlowBatch[], settings: MeterSettings) {
+/** The site's flows that begin within a span and the attacks', by their start, with the context that they would have had together. */
+export function* interleave(
+  site: readonly FlowBatch[],
+  [start, end]: readonly [number, number],
+  attacks: readonly FlowBatch[],
+  settings: MeterSettings,
+) {
   const all = [...site, ...attacks].flatMap((batch, place) =>
-    Array.from(batch.firstSeen, (time, row) => ({ time, batch, row, isAttack: place >= site.length })),
+    Array.from(batch.firstSeen, (time, row) => ({ time, batch, row, isAttack: place >= site.length })).filter(
+      ({ time, isAttack }) => isAttack || (time >= start && time <= end),
+    ),
   );
   const [collector, flow] = [new FlowCollector(settings), new FlowRecord()];
   for (const { batch, row, isAttack } of all.sort((one, other) => one.time - other.time)) {

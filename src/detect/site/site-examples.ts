@@ -13,7 +13,7 @@ import { MODEL_COLUMNS } from "../training/columns.js";
 import { inventedSite } from "../training/invented-sites.js";
 import { labelledTable, RowSampler } from "../training/row-sampler.js";
 import { attackFinder, meterSimulation } from "../training/simulated-flows.js";
-import { flowsWhere, interleave } from "./replay.js";
+import { interleave } from "./replay.js";
 
 /** Invented sites show the oddities that this one has not had yet, such as an outage. */
 const EFFORTS = { full: { rounds: 8, inventedSites: 6 }, quick: { rounds: 3, inventedSites: 0 } };
@@ -64,9 +64,8 @@ function attackRound(
     seed: random.seed(),
   });
   const attackFlows = meterSimulation(overlay, site.settings).map((batch) => disguise(batch, site));
-  const background = flowsWhere(site.batches, ({ firstSeen }, row) => firstSeen[row] >= start && firstSeen[row] <= end);
   const [attackOf, history] = [attackFinder(overlay.labels), new History(site.home)];
-  for (const batch of interleave(background, attackFlows, site.settings)) {
+  for (const batch of interleave(site.batches, [start, end], attackFlows, site.settings)) {
     sampler.add(history.annotate(batch), (row) => attackOf(batch, row) ?? "benign");
   }
 }
