@@ -101,6 +101,16 @@ describe("auto at a false-positive rate", () => {
   });
 });
 
+it.each([undefined, 0.02])(
+  "auto names a class whose rows are all alike, at a rate of %s",
+  async (falsePositiveRate) => {
+    const same = { ...rows[0], service: "ntp", packets: 77_777, class: "replay" };
+    const table = tableFromRows([...rows.slice(0, 2000), ...new Array(300).fill(same)]);
+    const { model } = await train(table, { falsePositiveRate, check: false });
+    expect(model.predictRow(same).verdict).toBe("replay");
+  },
+);
+
 it.each(["auto", "boost", "logistic", "novelty"])(
   "%s flags the share of benign rows that is asked for",
   async (method) => {

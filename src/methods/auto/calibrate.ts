@@ -1,6 +1,6 @@
 import { applyStep } from "../../learn/apply.js";
 import { chain } from "../../learn/combine.js";
-import { classTotals, type Dataset, type Matrix } from "../../learn/dataset.js";
+import type { Dataset, Matrix } from "../../learn/dataset.js";
 import { NEVER } from "../../learn/network/linear-map.js";
 import { type NetworkStep, networkKind } from "../../learn/network/network-step.js";
 import type { Step } from "../../learn/step.js";
@@ -56,16 +56,15 @@ function lossShape(logs: Float32Array, probabilities: Float32Array, { rows, clas
 
 /**
  * A step that makes probabilities match how often they come true: softmax(sharpness × ln p + each class's bias).
- * A class that `truth` lacks gets none.
+ * The class that is `ruledOut` gets none.
  */
-export function fitCalibration(probabilities: Matrix, truth: Dataset): Step {
+export function fitCalibration(probabilities: Matrix, truth: Dataset, ruledOut?: number): Step {
   const { classes } = truth;
   const toLogs = [uniformScale(classes, TREATMENT.plain, STRETCH), uniformScale(classes, TREATMENT.logarithm, 1)];
   const logs = toLogs.reduce((matrix, step) => applyStep(scaleKind, step, matrix), probabilities);
   // The biases, then how far the sharpness is from 1.
   const changes = new Float64Array(classes + 1);
-  const totals = classTotals(truth);
-  const biases = () => totals.map((total, label) => (total > 0 ? changes[label] : NEVER));
+  const biases = () => changes.subarray(0, classes).map((bias, label) => (label === ruledOut ? NEVER : bias));
   const current = () => softmaxOf(1 + changes[classes], biases());
   for (let round = 0; round < ROUNDS; round++) {
     const { slopes, curvatures } = lossShape(logs.values, applyStep(networkKind, current(), logs).values, truth);

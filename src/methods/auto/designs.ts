@@ -69,7 +69,7 @@ async function designNaming({ data, folds, settings, job }: Designing, flagged: 
   const truth = folds.scored;
   const blend = await searchBlend(folds, affordable(folds), data.rows, job);
   const attacks = rowsWhere(truth.rows, (row) => truth.labels[row] !== BENIGN);
-  const calibration = fitCalibration(matrixRows(blend.probabilities, attacks), datasetRows(truth, attacks));
+  const calibration = fitCalibration(matrixRows(blend.probabilities, attacks), datasetRows(truth, attacks), BENIGN);
   const shares = await runStep(calibration, blend.probabilities, job);
   const weights = settings.classWeights
     ? chooseClassWeights(matrixRows(shares, flagged), datasetRows(truth, flagged))
