@@ -11,7 +11,7 @@ import { alignCells } from "./terminal.js";
 const BAR_WIDTH = 20;
 const LEAST_SHOWN = 0.0005;
 
-const signed = (value: number) => `${value <= -0.0005 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
+const signed = (value: number) => `${value <= -LEAST_SHOWN ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
 const leftAligned = (rows: string[][]) => alignCells(rows, Number.POSITIVE_INFINITY).map((line) => `  ${line}`);
 
 export function modelLines(explanation: ModelExplanation, top: number): string[] {

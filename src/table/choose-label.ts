@@ -88,8 +88,8 @@ function mainLabel(columns: readonly Column[], named: readonly Column[], dataset
 function benignBySecondLabel(labels: Labels, second: Column): number[] | undefined {
   const other = readLabels(second, { column: second.name });
   const codes = new Set(labels.codes.filter((_, row) => other.benign >= 0 && other.codes[row] === other.benign));
-  if (codes.size === 0 || (codes.size > 1 && codes.has(MISSING_CODE))) return undefined;
-  if (codes.has(MISSING_CODE)) return [MISSING_CODE];
+  if (codes.size === 0) return undefined;
+  if (codes.has(MISSING_CODE)) return codes.size === 1 ? [MISSING_CODE] : undefined;
   const isClean = labels.codes.every((code, row) => !codes.has(code) || other.codes[row] <= other.benign);
   return isClean ? [...codes].sort((a, b) => a - b) : undefined;
 }

@@ -20,8 +20,9 @@ interface Flags extends RowFlags, ReportTargets, Omit<TrafficFlags, "seed"> {
 
 /** Whether the input is a Zeek log, and the model was trained on such a log's own fields. */
 async function readsZeekFields({ head }: InputFile, flags: Flags): Promise<boolean> {
+  if (!flags.model) return false;
   const fields = /^#fields\s(.*)/m.exec(head.toString("latin1"))?.[1];
-  if (!fields || !flags.model) return false;
+  if (!fields) return false;
   const { features, data } = await loadWithinBudget(flags.model, flags);
   const find = (await import("../../table/names.js")).columnFinder(fields.split(/\s+/));
   return !data.traffic && features.every(({ name }) => find(name) >= 0);

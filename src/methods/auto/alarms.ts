@@ -52,14 +52,6 @@ export async function noveltyAlarms(truth: Dataset, settings: AlarmSettings, job
   return alarmsAt?.(settings.noveltyRate) ?? NO_NOVELTY;
 }
 
-/** The threshold at which the scores flag `rate` of the benign rows, counting the `novel` ones as flagged already. */
-function thresholdBeside({ novel }: Alarms, scores: Float32Array, truth: Dataset, rate: number): number {
-  const rows = rowsByClass(truth)[BENIGN];
-  const raised = scores.slice();
-  for (const row of novel) raised[row] = 1;
-  return upperCut(gather(raised, rows), gather(truth.weights, rows), rate);
-}
-
 /**
  * Shares a rate between novelty and the classifier that gave `scores`, so as to find most of each attack class.
  * Novelty learnt from no attack, so what it finds of the known classes is what it can be expected to find of a new one.
@@ -73,10 +65,13 @@ export async function sharedAlarms(
 ) {
   const [benign, ...attacks] = rowsByClass(truth);
   checkEvidence(benign.length, rate, job);
-  const withThreshold = <Given extends Alarms>(alarms: Given) => ({
-    ...alarms,
-    threshold: thresholdBeside(alarms, scores, truth, rate),
-  });
+  const weights = gather(truth.weights, benign);
+  /** Adds the threshold at which the scores flag `rate` of the benign rows, counting the novel ones as flagged already. */
+  function withThreshold<Given extends Alarms>(alarms: Given) {
+    const raised = scores.slice();
+    for (const row of alarms.novel) raised[row] = 1;
+    return { ...alarms, threshold: upperCut(gather(raised, benign), weights, rate) };
+  }
   const alarmsAt = await learnNovelty(truth, settings, FEWEST_TO_SHARE / rate, job);
   if (!alarmsAt) return withThreshold(NO_NOVELTY);
 
