@@ -109,10 +109,14 @@ describe("IoT-23", () => {
     expect(await refusal(readTable(file("cut.log", `${LOG}1\t2`)))).toContain("line 66 has 2 cells");
   });
 
-  it("gives a model that judges a log's rows", () => {
-    const [log, model] = [file("conn.log.labeled", LOG), scratch("zeek.gwm")];
+  it("is traffic to detect whatever the model, and rows only in a folder of tables", () => {
+    const [log, model] = [file("logs/conn.log.labeled", LOG), scratch("zeek.gwm")];
     expect(greywatch("train", log, "--method", "tree", "-o", model).status).toBe(0);
-    expect(greywatch("detect", log, "--model", model).stdout).toContain("30 of 60 rows look like attacks");
+    expect(greywatch("detect", log, "--model", model)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("packets cannot supply: history"),
+    });
+    expect(greywatch("detect", dirname(log), "--model", model).stdout).toContain("30 of 60 rows look like attacks");
   });
 });
 

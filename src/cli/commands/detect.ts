@@ -18,16 +18,6 @@ interface Flags extends RowFlags, ReportTargets, Omit<TrafficFlags, "seed"> {
   writeAdvice?: string;
 }
 
-/** Whether the input is a Zeek log, and the model was trained on such a log's own fields. */
-async function readsZeekFields({ head }: InputFile, flags: Flags): Promise<boolean> {
-  if (!flags.model) return false;
-  const fields = /^#fields\s(.*)/m.exec(head.toString("latin1"))?.[1];
-  if (!fields) return false;
-  const { features, data } = await loadWithinBudget(flags.model, flags);
-  const find = (await import("../../table/names.js")).columnFinder(fields.split(/\s+/));
-  return !data.traffic && features.every(({ name }) => find(name) >= 0);
-}
-
 /** The inputs, if they are traffic. */
 async function asTraffic(paths: string[], flags: Flags): Promise<(string | InputFile)[] | undefined> {
   const [path, ...others] = paths;
@@ -38,8 +28,7 @@ async function asTraffic(paths: string[], flags: Flags): Promise<(string | Input
     );
   }
   const input = await openInput(path);
-  const isTraffic = trafficKind(input.head) && !(await readsZeekFields(input, flags));
-  if (flags.netflow || isTraffic || (input.head.length === 0 && !flags.model)) return [input, ...others];
+  if (flags.netflow || trafficKind(input.head) || (input.head.length === 0 && !flags.model)) return [input, ...others];
   handBack(input);
   return undefined;
 }
