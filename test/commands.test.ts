@@ -136,6 +136,8 @@ describe("a newcomer's slip is named, and costs no data", () => {
 
   it.each([
     [["train", "-o", other, table], /other.csv looks like data/],
+    [["train", "-o", scratch("conn.log.labeled", rows), table], /conn.log.labeled looks like data/],
+    [["train", "-o", scratch("kddcup.data", rows), table], /kddcup.data looks like data/],
     [["learn", "-o", other, table], /other.csv looks like data/],
     [["export", model, "-o", other], /other.csv looks like data/],
     [["inspect", model], /is not a table but a model/],

@@ -1,8 +1,7 @@
 import { basename } from "node:path";
 import { parseNumber, spellNumber } from "./cells.js";
 import { ABBREVIATIONS, COLUMN_SPELLINGS } from "./column-spellings.js";
-
-const FILE_ENDINGS = /(\.(pcap|pcapng|csv|tsv|tab|psv|txt|data|arff|parquet|pq|xlsx|log|labell?ed|gz))+$/i;
+import { withoutEndings } from "./file-endings.js";
 
 /** The words of a name, in lower case: "TotLen Fwd_Pkts" gives tot, len, fwd, pkts. */
 export function nameWords(name: string): string[] {
@@ -60,7 +59,7 @@ export function classKey(text: string): string {
 /** The class that a file is named after, without part numbers: "1.mirai.scan.csv", "Recon-OS_Scan2_train.pcap.csv". */
 export function classOfFile(path: string): string {
   // N-BaIoT names the botnet only in the folder.
-  const stem = basename(path.replace(/(gafgyt|mirai)_attacks[\\/](?=[^\\/]+$)/, "$1.")).replace(FILE_ENDINGS, "");
+  const stem = withoutEndings(basename(path.replace(/(gafgyt|mirai)_attacks[\\/](?=[^\\/]+$)/, "$1.")));
   return stem.replace(/^\d+[._ -]|[._ -]?\d*([._ -](train|test))?$/gi, "") || stem;
 }
 

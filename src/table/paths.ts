@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { explainFileError } from "../base/input-file.js";
 import type { Observer } from "../base/observer.js";
+import { isNamedLikeTable } from "./file-endings.js";
 import { listNames } from "./select.js";
 
-const TABLE_FILE = /\.(csv|tsv|tab|psv|txt|data|arff|parquet|pq|xlsx|log\.labell?ed)(\.gz)?$/i;
 /** Hidden files, Spark's markers, Excel's lock files, and the papers that come with a download. */
 const NOT_DATA = /^([._]|~\$|(readme|licen[cs]e|citation)\b)/i;
 
@@ -36,13 +36,13 @@ export async function expandPaths(paths: readonly string[], { note }: Observer =
       continue;
     }
     const files = await filesUnder(path);
-    const tables = files.filter((file) => TABLE_FILE.test(file));
+    const tables = files.filter(isNamedLikeTable);
     if (tables.length === 0) {
       throw new InputError(
         `The folder ${path} holds no .csv, .tsv, .txt, .arff, .parquet or .xlsx file. Name the files.`,
       );
     }
-    const others = files.filter((file) => !TABLE_FILE.test(file));
+    const others = files.filter((file) => !isNamedLikeTable(file));
     if (others.length > 0) note?.(`Passed over ${listNames(others)}: not named like a table.`);
     expanded.push(...tables);
   }

@@ -5,9 +5,9 @@ import type { Observer } from "../../base/observer.js";
 import { MAX_LINE_CHARACTERS } from "../limits.js";
 import { openGrid, type RowBlock } from "./grid.js";
 import { usualWidth } from "./header.js";
+import { withLabelsApart } from "./joined-labels.js";
 import type { Sheet } from "./sheet.js";
 import type { TextFile } from "./text.js";
-import { withLabelsApart } from "./zeek.js";
 
 // An `import` would first scan the library's source for its exports, which takes longer than loading it.
 const Papa: typeof Papaparse = createRequire(import.meta.url)("papaparse");
