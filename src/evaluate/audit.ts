@@ -11,6 +11,8 @@ import { firstTwins } from "../prepare/row-groups.js";
 import { sampleEvenly } from "../prepare/sample.js";
 
 const SAMPLE_ROWS = 20_000;
+/** A tree of depth 3 can fence off a handful of rows on any column. */
+const LEAST_ROWS = 10;
 
 /** Rows that repeat an earlier one in features and label, and rows whose features also occur with another label. */
 export function countRepeats(matrix: Matrix, labels?: Int32Array): { duplicateRows: number; conflictingRows: number } {
@@ -30,13 +32,13 @@ export const GIVEAWAY = 0.99;
 
 /**
  * For each column, the balanced accuracy with which a tree of depth 3 on it alone tells attacks from benign rows.
- * Empty unless there are rows of both.
+ * Empty unless there are enough rows of both.
  */
 export async function giveawayScores(data: Dataset, random: Random): Promise<number[]> {
   using arena = new Arena();
   const job = { random, threads: 1 };
   const sample = sampleEvenly(asBinary(data), SAMPLE_ROWS, random);
-  if (classTotals(sample).includes(0)) return [];
+  if (classTotals(sample).some((rows) => rows < LEAST_ROWS)) return [];
   const binned = await binDataset(sample, arena, job);
   const scores: number[] = [];
   for (let column = 0; column < data.width; column++) {

@@ -2,6 +2,7 @@ import { BENIGN } from "../learn/dataset.js";
 import type { Model } from "../model/model.js";
 import { UNKNOWN } from "../model/model-data.js";
 import type { Predictions } from "../model/predict.js";
+import { parseNumber } from "../table/cells.js";
 import type { Labels } from "../table/labels.js";
 import { classKey } from "../table/names.js";
 import type { Curves } from "./curves.js";
@@ -23,11 +24,22 @@ export type Judge = Pick<Model, "classes" | "verdicts" | "hasGate">;
 /** Predictions from outside may come without class probabilities. */
 export type Judgements = Omit<Predictions, "probabilities"> & Partial<Pick<Predictions, "probabilities">>;
 
+export const NO_BENIGN_ROWS =
+  "No tested row is benign, so the false-positive rate is not measured. If a class is benign, name it with --benign.";
+
 /** Names that say "not benign" and no more. */
 const ANY_ATTACK = /^(attacks?|anomaly|anomalous|abnormal|malicious|intrusion|unknown|yes|true|1)$/;
 
 export const isJustAttack = (attacks: readonly string[]) =>
   attacks.length === 1 && ANY_ATTACK.test(classKey(attacks[0]));
+
+const isNumber = (name: string) => parseNumber(classKey(name)) !== undefined;
+
+/** Whether training's only attack class stands for this one too. Beside 2 or 3, a 1 is a class and not "any attack". */
+export function standsFor(trained: readonly string[], attack: string): boolean {
+  if (!isJustAttack(trained)) return false;
+  return classKey(attack) === classKey(trained[0]) || !(isNumber(attack) && isNumber(trained[0]));
+}
 
 /** Scores a model against labels that may be spelt differently, or be coarser or finer than its own. */
 export class ModelTally {
@@ -35,6 +47,7 @@ export class ModelTally {
   readonly #tally: Tally;
   readonly #places: Map<string, number>;
   readonly #trueAttacks = new Map<string, string>();
+  readonly #joinedAttacks = new Set<string>();
   readonly #stages = { rows: 0, escalated: 0, overturned: 0, first: 0, second: 0 };
 
   constructor(model: Judge) {
@@ -65,6 +78,11 @@ export class ModelTally {
     return isJustAttack(attacks) && (this.#places.get(classKey(attacks[0])) ?? 0) >= this.#model.classes.length;
   }
 
+  /** Whether the model says only "attack", so that several of the labels' classes have counted as one. */
+  get joinsAttacks(): boolean {
+    return this.#joinedAttacks.size > 1;
+  }
+
   metrics(binary = false): Metrics {
     if (this.foldsAttacks) return this.#tally.binaryMetrics([...this.#trueAttacks.values()][0]);
     return binary ? this.#tally.binaryMetrics("attack") : this.#tally.metrics();
@@ -83,7 +101,12 @@ export class ModelTally {
   #placeOfAttack(name: string): number {
     const key = classKey(name);
     const attacks = this.#model.classes.slice(BENIGN + 1);
-    if (isJustAttack(attacks) && attacks[0] !== UNKNOWN) return BENIGN + 1;
+    if (standsFor(attacks, name) && attacks[0] !== UNKNOWN) {
+      this.#joinedAttacks.add(key);
+      return BENIGN + 1;
+    }
+    // 1 may be benign to the model, and an attack in these labels.
+    if (this.#places.get(key) === BENIGN && /^(0|1|yes|no)$/.test(key)) return this.#placeOfAttack("attack");
     this.#trueAttacks.set(key, name);
     const place = this.#places.get(key) ?? this.#tally.addClass(name);
     this.#places.set(key, place);

@@ -4,6 +4,7 @@ import { GIVEAWAY, giveawayScores } from "../evaluate/audit.js";
 import { foldRows, stratifiedFolds } from "../evaluate/folds.js";
 import type { Metrics } from "../evaluate/metrics.js";
 import { ModelTally } from "../evaluate/model-tally.js";
+import { listNames } from "../table/select.js";
 import { type Encoded, type Examples, encodeExamples, takeExamples } from "./examples.js";
 import { fitModel, type Recipe } from "./fit.js";
 import { type RunOptions, startJob } from "./run-options.js";
@@ -46,9 +47,17 @@ export async function checkTraining(
   if (!recipe) return undefined;
   const { training, held } = foldRows(stratifiedFolds(encoded.data, PARTS, random), 0);
   if (held.length < LEAST_HELD_ROWS || training.length < held.length) return undefined;
+  const { table, labels } = takeExamples(examples, held);
+  const tested = new Set(labels.codes);
+  if (tested.size < 2) {
+    options.note?.("Too few distinct rows can be set aside to score a trial model on more than one class.");
+    return undefined;
+  }
+  const untested = labels.classes.filter((_, code) => !tested.has(code));
+  if (untested.length > 0)
+    options.note?.(`The trial's score leaves out ${listNames(untested)}, for lack of distinct rows.`);
   const quiet = { ...options, note: undefined };
   using trial = await fitModel(takeExamples(examples, training), { ...recipe, mostRows: TRIAL_ROWS }, quiet);
-  const { table, labels } = takeExamples(examples, held);
   const tally = new ModelTally(trial);
   tally.add(labels, await trial.predict(table, options));
   return { trainingRows: Math.min(TRIAL_ROWS, trial.data.training.distinctRows), ...tally.metrics() };

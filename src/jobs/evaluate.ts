@@ -2,13 +2,14 @@ import { didYouMean, InputError } from "../base/errors.js";
 import { counted } from "../base/text.js";
 import type { Curves } from "../evaluate/curves.js";
 import type { Metrics } from "../evaluate/metrics.js";
-import { ModelTally, type Stages } from "../evaluate/model-tally.js";
+import { ModelTally, NO_BENIGN_ROWS, type Stages } from "../evaluate/model-tally.js";
 import type { Model } from "../model/model.js";
 import { flaggedColumn, type LabelOptions, labelRuleFor, readLabelsIn, ruleColumns } from "../table/labels.js";
 import { findColumn } from "../table/names.js";
 import { listNames } from "../table/select.js";
-import { type Data, noRowsError, streamData } from "./data.js";
+import { type Data, nameOf, noRowsError, streamData } from "./data.js";
 import { type RunOptions, Stopwatch, threadsOf } from "./run-options.js";
+import { UnusableFeatures } from "./unusable-features.js";
 
 export type EvaluateOptions = RunOptions & LabelOptions;
 
@@ -28,13 +29,22 @@ function checkColumnFlags(model: Model, names: readonly string[], { drop = [], k
   if (read) throw new InputError(`--drop names "${read}", which the model reads. Train it again with that flag.`);
 }
 
-function noteClasses(model: Model, tally: ModelTally, { classes, perClass }: Metrics, options: RunOptions): void {
+function noteClasses(
+  model: Model,
+  tally: ModelTally,
+  { rows, classes, perClass, binary }: Metrics,
+  options: RunOptions,
+): void {
   if (tally.foldsAttacks) {
     options.note?.("The labels only tell attacks from benign rows, so the model's attack classes count as one.");
     return;
   }
+  if (tally.joinsAttacks) {
+    options.note?.("The model only tells attacks from benign rows, so the labels' attack classes count as one.");
+  }
   const unseen = classes.slice(model.verdicts.length).filter((name) => perClass[name].support > 0);
   if (unseen.length > 0) options.note?.(`The model was never shown ${listNames(unseen)}. They count as attacks.`);
+  if (binary.support === rows) options.note?.(NO_BENIGN_ROWS);
 }
 
 /** Scores a model on labelled rows. Files of any size are streamed. */
@@ -44,6 +54,7 @@ export async function evaluate(model: Model, data: Data, options: EvaluateOption
   const threads = threadsOf(options);
   const tally = new ModelTally(model);
   const source = await streamData(data, { ...options, label: options.label ?? model.data.label?.column });
+  const unusable = new UnusableFeatures(model.features);
   let rows = 0;
   let hasNamedBenign = false;
   try {
@@ -55,6 +66,7 @@ export async function evaluate(model: Model, data: Data, options: EvaluateOption
       const labels = readLabelsIn({ ...chunk, columns: chunk.columns.slice(model.features.length) }, rule);
       await counting.time(() => tally.add(labels, predictions));
       hasNamedBenign ||= labels.benign >= 0;
+      unusable.add(table);
       rows += chunk.rows;
     }
   } finally {
@@ -69,6 +81,7 @@ export async function evaluate(model: Model, data: Data, options: EvaluateOption
     );
   }
   if (metrics.rows < rows) options.note?.(`Left out ${counted(rows - metrics.rows, "row")} with no label.`);
+  unusable.tell(nameOf(data), options);
   noteClasses(model, tally, metrics, options);
   const seconds = { read, predict: predicting.seconds };
   return { method: model.method, ...metrics, stages: tally.stages(), curves: tally.curves(), seconds };

@@ -1,4 +1,5 @@
 import { didYouMean, InputError } from "../base/errors.js";
+import { sum } from "../base/numbers.js";
 import type { Dataset } from "./datasets.js";
 import {
   flaggedColumn,
@@ -28,6 +29,8 @@ export interface ChosenLabel {
 const MIN_ROWS = 30;
 
 const cellsOf = (column: Column) => (column.type === "text" ? column.codes : column.values);
+/** One-hot encoding names its columns "label_dos", "label_scan" and so on. */
+const oneHotStem = (name: string) => name.slice(0, Math.max(0, name.indexOf("_")));
 const namesBenign = (column: Column) =>
   column.type === "text" &&
   column.levels.length <= MAX_CLASSES &&
@@ -46,6 +49,19 @@ function valuesIfDecisive(column: Column, { codes }: Labels, groupOf: (code: num
   return groups.size;
 }
 
+/** Whether a column is one value in the rows of one class and another in all the rest, as one-hot encoding leaves it. */
+function marksOneClass(column: Column, { classes, codes }: Labels): boolean {
+  const cells = cellsOf(column);
+  const values = new Map<number, number>();
+  for (let row = 0; row < codes.length; row++) {
+    if (codes[row] === MISSING_CODE) continue;
+    if ((values.get(codes[row]) ?? cells[row]) !== cells[row]) return false;
+    values.set(codes[row], cells[row]);
+  }
+  const ones = [...values.values()].filter((value) => value === cells[0]).length;
+  return new Set(values.values()).size === 2 && (ones === 1 || ones === classes.length - 1);
+}
+
 /** Whether a column is the label over again: recoded, or named like a label and parting benign from attack. */
 function restatesLabel(column: Column, labels: Labels): boolean {
   const { classes, benign, codes } = labels;
@@ -54,7 +70,16 @@ function restatesLabel(column: Column, labels: Labels): boolean {
     if (valuesIfDecisive(column, labels, (code) => (benign < 0 ? code : Number(code === benign)))) return true;
   }
   if (classes.length < 3 || codes.length < MIN_ROWS) return false;
+  if (mayNameLabel(oneHotStem(column.name)) && marksOneClass(column, labels)) return true;
   return valuesIfDecisive(column, labels, (code) => code) === classes.length;
+}
+
+/** Whether a column is one of several, such as "label_dos" and "label_scan", that each mark their own rows with 1. */
+function isOneHotPart(column: Column, columns: readonly Column[]): boolean {
+  const stem = oneHotStem(column.name);
+  const parts = columns.filter(({ name, type }) => type === "number" && oneHotStem(name) === stem).map(cellsOf);
+  if (!mayNameLabel(stem) || parts.length < 2 || column.type !== "number") return false;
+  return column.values.every((_, row) => sum(parts.map((cells) => cells[row])) <= 1) && column.values.includes(1);
 }
 
 /** Where no name says "label": the one column that has a benign class, or a last column named like "type" or "y". */
@@ -63,7 +88,7 @@ function guessLabel(columns: readonly Column[]): Column | undefined {
   const named = withBenign.filter(({ name }) => mayNameLabel(name));
   if (named.length > 0) return named[0];
   const last = columns.at(-1);
-  if (last && mayNameLabel(last.name)) return last;
+  if (last && mayNameLabel(last.name) && !isOneHotPart(last, columns)) return last;
   return withBenign.length === 1 ? withBenign[0] : undefined;
 }
 

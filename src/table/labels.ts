@@ -4,7 +4,7 @@ import { formatCount } from "../base/text.js";
 import { spellNumber } from "./cells.js";
 import { DATASETS, type Dataset, recogniseDataset } from "./datasets.js";
 import { MAX_CLASSES } from "./limits.js";
-import { labelNameRank } from "./name-hints.js";
+import { labelNameRank, namesBenignFlag } from "./name-hints.js";
 import { classKey, classOfFile, columnFinder, findColumn } from "./names.js";
 import { listNames, selectColumns } from "./select.js";
 import { type Column, MISSING_CODE, type Table, type TextColumn } from "./table.js";
@@ -51,6 +51,9 @@ const BENIGN_NAME =
   /^((benign|normal|legit|legitimate)(traffic|flow)?|clean|none|no|(no|non|not)(attack|malicious)|0)$/;
 
 export const isBenignName = (name: string) => BENIGN_NAME.test(classKey(name));
+
+const isYes = (name: string) => /^(1|yes)$/.test(classKey(name));
+const isNo = (name: string) => /^(0|no)$/.test(classKey(name));
 
 /** The place of a column that a flag names, or an error that suggests one, or one of the flag's own `words`. */
 export function flaggedColumn(names: readonly string[], name: string, flag: string, words: string[] = []): number {
@@ -100,9 +103,9 @@ export function labelRuleFor(columnNames: readonly string[], options: LabelOptio
     );
   }
   if (column === undefined) throw noLabelError(columnNames);
+  const keepsBenign = column === asTrained || (isBenignName(trained?.benign ?? "") && !namesBenignFlag(column));
   const settings = {
-    benign:
-      options.benign ?? (column === asTrained || isBenignName(trained?.benign ?? "") ? trained?.benign : undefined),
+    benign: options.benign ?? (keepsBenign ? trained?.benign : undefined),
     binary: options.binary || trained?.binary,
     fineLabels: options.fineLabels || trained?.fineLabels,
   };
@@ -147,13 +150,16 @@ function classifier(rule: LabelRule): (cell: string | undefined) => { name: stri
   const several = rule.benign?.includes(",") ? [...rule.benign.split(","), "benign"].map(rename).map(classKey) : [];
   const benign = rule.benign === undefined ? undefined : rename(rule.benign);
   const takesUsualNames = benign === undefined || isBenignName(benign);
+  const yesIsBenign = namesBenignFlag(rule.column) && takesUsualNames && !isNo(benign ?? "");
+  const isUsualName = (name: string) =>
+    (yesIsBenign && isYes(name)) || (isBenignName(name) && !(yesIsBenign && isNo(name)));
   return (cell) => {
     const text = cell ?? (rule.blankIsBenign ? (benign ?? dataset?.benign ?? "normal") : undefined);
     if (text === undefined) return undefined;
     const name = rename(text);
     if (benign !== undefined && classKey(name) === classKey(benign)) return { name, isBenign: true };
     if (several.includes(classKey(name))) return { name: "benign", isBenign: true };
-    if (takesUsualNames && isBenignName(name)) return { name: benign ?? name, isBenign: true };
+    if (takesUsualNames && isUsualName(name)) return { name: benign ?? name, isBenign: true };
     return { name: rule.binary ? "attack" : name, isBenign: false };
   };
 }

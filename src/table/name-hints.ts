@@ -69,3 +69,8 @@ export function labelNameRank(name: string): number {
 }
 
 export const mayNameLabel = (name: string) => labelNameRank(name) >= 0 || POSSIBLE_LABEL_NAME.test(columnKey(name));
+
+const BENIGN_FLAG = whole("(is|label|class)?(benign|normal|legit|legitimate|(no|non|not)(attack|malicious))(flag)?");
+
+/** Whether a column of this name, such as "is_benign", says yes or 1 of the benign rows. */
+export const namesBenignFlag = (name: string) => BENIGN_FLAG.test(columnKey(name));

@@ -26,7 +26,7 @@ function aliasKey(name: string): string {
 
 /** Looks up many names in one header. The closest spelling wins; -1 means none. */
 export function columnFinder(names: readonly string[]): (name: string) => number {
-  const keys = [(name: string) => name.trim(), columnKey, aliasKey];
+  const keys = [(name: string) => name.trim(), (name: string) => name.trim().toLowerCase(), columnKey, aliasKey];
   const places: Map<string, number>[] = [];
   return (name) => {
     for (const [level, key] of keys.entries()) {
@@ -36,6 +36,18 @@ export function columnFinder(names: readonly string[]): (name: string) => number
     }
     return -1;
   };
+}
+
+/** The place of each wanted name, or -1. Names such as "rate+" and "rate-" never stand in for each other. */
+export function findColumns(names: readonly string[], wanted: readonly string[]): number[] {
+  const places = wanted.map(columnFinder(names));
+  const claims = wanted.map((name, index) => `${places[index]} ${columnKey(name)}`);
+  const claimants = new Map<string, Set<string>>();
+  for (const [index, claim] of claims.entries())
+    claimants.set(claim, (claimants.get(claim) ?? new Set()).add(wanted[index]));
+  return places.map((place, index) =>
+    claimants.get(claims[index])?.size === 1 || names[place] === wanted[index] ? place : -1,
+  );
 }
 
 /** The place of a column among `names`, by its name or a known other spelling, or -1. */

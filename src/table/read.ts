@@ -12,7 +12,7 @@ import { MAX_LEVELS } from "./limits.js";
 import { LongTimes } from "./long-times.js";
 import { memoryCheck } from "./memory.js";
 import { identifierByName, mayNameLabel } from "./name-hints.js";
-import { columnFinder } from "./names.js";
+import { columnFinder, findColumns } from "./names.js";
 import { expandPaths } from "./paths.js";
 import { missingColumnsError, placeColumns, type WantedColumn } from "./select.js";
 import { type Column, MISSING_CODE, type Table, type TextColumn } from "./table.js";
@@ -54,12 +54,12 @@ function matchFiles(first: OpenSheet, sheet: OpenSheet, options: ReadOptions): n
     [first, sheet],
     [sheet, first],
   ]) {
-    const find = columnFinder(lacks.names);
-    const missing = has.names.filter((name) => find(name) < 0 && !isSpare(name));
+    const places = findColumns(lacks.names, has.names);
+    const missing = has.names.filter((name, column) => places[column] < 0 && !isSpare(name));
     const advice = ` ${has.path} does not. Read the files apart, or leave out with --drop what they do not share.`;
     if (missing.length > 0) throw missingColumnsError(lacks.path, missing, advice);
   }
-  return first.names.map(columnFinder(sheet.names));
+  return findColumns(sheet.names, first.names);
 }
 
 /** The files of one table, read one after another. */

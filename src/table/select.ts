@@ -1,6 +1,6 @@
 import { didYouMean, InputError } from "../base/errors.js";
 import { ColumnBuilder } from "./column-builder.js";
-import { columnFinder } from "./names.js";
+import { findColumns } from "./names.js";
 import type { Column, Table } from "./table.js";
 
 export interface WantedColumn {
@@ -22,8 +22,10 @@ export function missingColumnsError(source: string, missing: readonly string[], 
 
 /** The place of each wanted column among `names`, or one error for all that are absent from `source`. */
 export function placeColumns(names: readonly string[], wanted: readonly WantedColumn[], source: string): number[] {
-  const find = columnFinder(names);
-  const places = wanted.map(({ name }) => find(name));
+  const places = findColumns(
+    names,
+    wanted.map(({ name }) => name),
+  );
   const missing = wanted.filter((_, index) => places[index] < 0).map(({ name }) => name);
   if (missing.length === 0) return places;
   const spare = names.filter((_, place) => !places.includes(place));

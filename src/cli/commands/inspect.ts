@@ -31,14 +31,15 @@ function classLines({ label, benign, classes, rows, unlabelledRows }: Inspection
   ];
 }
 
-function honestyLines({ rows, duplicateRows, conflictingRows, giveaways }: Inspection): string[] {
+function honestyLines({ rows, duplicateRows, conflictingRows, giveaways, columns }: Inspection): string[] {
+  const none = columns.some(({ separation }) => separation !== undefined)
+    ? "No feature gives the label away by itself."
+    : "There are too few benign rows or attacks to tell whether a feature gives the label away.";
   const share = (count: number) => `${formatCount(count)} (${formatPercent(count / (rows || 1))})`;
   return [
     `Rows that repeat an earlier one in features and label: ${share(duplicateRows)}. Splits keep them on one side.`,
     `Rows whose features also occur with another label: ${share(conflictingRows)}. No model can get all of those right.`,
-    giveaways.length > 0
-      ? `Features that nearly give the label away: ${listNames(giveaways)}. Consider --drop.`
-      : "No feature gives the label away by itself.",
+    giveaways.length > 0 ? `Features that nearly give the label away: ${listNames(giveaways)}. Consider --drop.` : none,
   ];
 }
 

@@ -1,16 +1,18 @@
 import { InputError } from "../../base/errors.js";
 import { Random } from "../../base/random.js";
 import { counted, formatCount, formatPercent } from "../../base/text.js";
-import { isJustAttack } from "../../evaluate/model-tally.js";
+import { isJustAttack, NO_BENIGN_ROWS, standsFor } from "../../evaluate/model-tally.js";
+import { fitFeatures } from "../../prepare/encode.js";
 import { classKey } from "../../table/names.js";
 import { listNames } from "../../table/select.js";
 import type { Data } from "../data.js";
 import { DEFAULT_SEED } from "../run-options.js";
+import { UnusableFeatures } from "../unusable-features.js";
 import { type Cut, chooseCut, cutByRows } from "./cuts.js";
 import { type CompareOptions, DEFAULT_FOLDS } from "./options.js";
 import type { DataSummary, Protocol, SplitSummary } from "./results.js";
 import { loadApart, loadOrigin, loadTest, type Origin, summariseSource } from "./sources.js";
-import { attacksAt, canTrain, type Split, summariseSplit, testMasks, wholeSide } from "./split.js";
+import { attacksAt, canTrain, classesAt, type Split, summariseSplit, testMasks, wholeSide } from "./split.js";
 
 interface Layout extends Pick<Protocol, "splitBy" | "description"> {
   /** The first data set that is trained on. */
@@ -59,6 +61,20 @@ function withoutTwins(split: Split): Split {
 
 const isUsable = ({ training, test }: Split) => test.rows.length > 0 && canTrain(training);
 
+/** A class may fall wholly on the training side: it has one distinct row, say, or comes first in time. */
+function checkTested(origin: Origin, cut: Cut, splits: readonly Split[], { note }: CompareOptions): void {
+  const tested = new Set(splits.flatMap(({ test }) => classesAt(test)));
+  const untested = origin.examples.labels.classes.filter((name) => !tested.has(name));
+  if (untested.length === 0) return;
+  const byRows = cut.splitBy === "rows";
+  const fact = `No run tests ${listNames(untested)}${byRows ? ", for lack of distinct rows" : ""}`;
+  if (splits.every(({ test }) => attacksAt(test).length === 0)) {
+    const advice = byRows ? "Add attacks" : "Choose another --split-by, such as rows";
+    throw new InputError(`${fact}, so no attack would be scored. ${advice}, or give --test.`);
+  }
+  note?.(`${fact}. The figures cover only the other classes.`);
+}
+
 async function foldLayout(data: Data, options: CompareOptions): Promise<Layout> {
   const origin = await loadOrigin(data, options);
   const cut = chooseCut(origin, options.folds ?? DEFAULT_FOLDS, options);
@@ -73,6 +89,7 @@ async function foldLayout(data: Data, options: CompareOptions): Promise<Layout> 
       `Cut into ${cut.description}, ${origin.name} has no fold with both ${lack.replace(", or", " and")}. ${advice}.`,
     );
   }
+  checkTested(origin, cut, splits, options);
   if (splits.length < drawn.length)
     options.note?.(`Left out ${drawn.length - splits.length} of ${drawn.length} runs, which lack ${lack}.`);
   const twins = drawn.reduce((count, { test }, run) => count + test.rows.length - parted[run].test.rows.length, 0);
@@ -129,8 +146,25 @@ async function acrossLayout(data: Data, options: CompareOptions): Promise<Layout
 /** Where either side only says "attack", all attacks count as one class. */
 function untrainedClasses({ training, test }: Split): string[] {
   const [trained, tested] = [training, test].map(attacksAt);
-  if (isJustAttack(trained) || isJustAttack(tested)) return [];
-  return tested.filter((name) => !trained.map(classKey).includes(classKey(name)));
+  if (isJustAttack(tested)) return [];
+  return tested.filter((name) => !standsFor(trained, name) && !trained.map(classKey).includes(classKey(name)));
+}
+
+/** Says where a figure covers less than a reader would take it to. */
+function noteGaps(splits: readonly Split[], options: CompareOptions): void {
+  const narrow = splits.filter(({ test }) => classesAt(test).length === 1).length;
+  if (narrow > 0) {
+    options.note?.(
+      `Only one class is tested in ${narrow} of ${counted(splits.length, "run")}, where macro-F1 is that class's F1 alone.`,
+    );
+  }
+  if (splits.every(({ test }) => attacksAt(test).length === classesAt(test).length)) options.note?.(NO_BENIGN_ROWS);
+  for (const { training, test } of new Map(splits.map((split) => [split.name, split])).values()) {
+    if (training.source === test.source) continue;
+    const unusable = new UnusableFeatures(fitFeatures(training.source.examples.table));
+    unusable.add(test.source.examples.table);
+    unusable.tell(test.source.name, options);
+  }
 }
 
 function noteSplits(splits: readonly Split[], summaries: readonly SplitSummary[], { note }: CompareOptions): void {
@@ -159,5 +193,6 @@ export async function planComparison(data: Data, given: CompareOptions): Promise
     : (options.across ? acrossLayout : foldLayout)(data, options));
   const summaries = layout.splits.map(summariseSplit);
   noteSplits(layout.splits, summaries, options);
+  noteGaps(layout.splits, options);
   return { ...layout, summaries, notes };
 }

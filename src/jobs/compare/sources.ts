@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { InputError } from "../../base/errors.js";
 import { gather, range } from "../../base/shared-arrays.js";
 import { counted } from "../../base/text.js";
-import { isJustAttack } from "../../evaluate/model-tally.js";
+import { isJustAttack, standsFor } from "../../evaluate/model-tally.js";
 import { BENIGN, rowsWhere } from "../../learn/dataset.js";
 import { type LabelRule, type Labels, labelRuleFor, readLabelsIn } from "../../table/labels.js";
 import { columnFinder } from "../../table/names.js";
@@ -65,8 +65,12 @@ function featuresAt(name: string, table: Table, wanted: readonly WantedColumn[],
 }
 
 /** If the training labels only say "attack", no method can say more, and all are scored on those two classes. */
-function asCoarseAs({ classes }: Labels, labels: Labels): Labels {
-  if (!isJustAttack(classes.slice(BENIGN + 1))) return labels;
+function asCoarseAs({ classes }: Labels, labels: Labels, { note }: CompareOptions): Labels {
+  const trained = classes.slice(BENIGN + 1);
+  const tested = labels.classes.filter((_, code) => code !== labels.benign);
+  if (!isJustAttack(trained) || !tested.every((attack) => standsFor(trained, attack))) return labels;
+  if (tested.length > 1)
+    note?.("Training only tells attacks from benign rows, so the test's attack classes count as one.");
   return { classes, benign: BENIGN, codes: labels.codes.map((code) => (code < 0 ? code : +(code !== labels.benign))) };
 }
 
@@ -77,7 +81,7 @@ export async function loadTest(data: Data, origin: Origin, options: CompareOptio
   const name = typeof data === "object" && "columns" in data ? "The test table" : nameOf(data);
   const rule = labelRuleFor(names, options, origin.rule);
   const read = readLabelsIn(whole, rule);
-  const labels = asCoarseAs(origin.examples.labels, read);
+  const labels = asCoarseAs(origin.examples.labels, read, options);
   const places = labelledRows(data, labels);
   if (places.length < whole.rows)
     options.note?.(`Left out ${counted(whole.rows - places.length, "test row")} with no label.`);

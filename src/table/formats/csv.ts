@@ -75,5 +75,7 @@ export function openCsv(text: TextFile, observer: Observer): Promise<Sheet> {
   // With commas between the cells, only a quoted cell can hold a decimal comma.
   const mark = separator === "," && !text.head.includes('"') ? "." : undefined;
   const blocks = rowBlocks(withLabelsApart(text, separator), separator);
-  return openGrid({ path: text.path, blocks, mark, trustsPoints: separator === "," }, observer);
+  // Between commas or spaces, the extra cell may be half of "0,5" or of a time. R's quotes rule that out.
+  const mayNumberRows = !", ".includes(separator) || /^"\d+"[, ]/m.test(text.head);
+  return openGrid({ path: text.path, blocks, mark, trustsPoints: separator === ",", mayNumberRows }, observer);
 }

@@ -4,7 +4,7 @@ import { counted } from "../../base/text.js";
 import { type DecimalMark, markShownBy } from "../cells.js";
 import type { Locate } from "../column-builder.js";
 import { columnKey } from "../names.js";
-import { findHeader, type Header, isNumeric } from "./header.js";
+import { findHeader, type Header, isNumeric, withRowNumbers } from "./header.js";
 import type { Batch, Sheet } from "./sheet.js";
 
 export interface RowBlock {
@@ -20,6 +20,8 @@ interface Grid {
   readonly mark?: DecimalMark;
   /** Whether 1.234 is a fraction even beside columns that seem to have decimal commas. */
   readonly trustsPoints?: boolean;
+  /** Whether one cell too many in every row can be taken for a row number. */
+  readonly mayNumberRows?: boolean;
 }
 
 const HEADER_SAMPLE_ROWS = 50;
@@ -129,7 +131,10 @@ export async function openGrid(grid: Grid, observer: Observer): Promise<Sheet> {
     start = joinBlocks(start, value);
     sample = start.rows.filter((row) => !isEmptyRow(row)).slice(0, HEADER_SAMPLE_ROWS);
   }
-  const header = findHeader(grid.path, sample);
+  const found = findHeader(grid.path, sample);
+  const header = grid.mayNumberRows ? withRowNumbers(found, sample) : found;
+  if (header !== found)
+    observer.note?.(`${grid.path}: took the first cell of each row, which has no header, for its number.`);
   const { names, titleRows, hasUnits, cells } = header;
   if (titleRows > 0) observer.note?.(`${grid.path}: skipped ${counted(titleRows, "row")} above the header.`);
   if (hasUnits) observer.note?.(`${grid.path}: skipped the row of units under the header.`);

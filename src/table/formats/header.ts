@@ -54,6 +54,16 @@ function headerAt(rows: readonly string[][], place: number): Header {
   return { names: distinctNames(cells.slice(0, width)), titleRows: place, hasUnits, cells };
 }
 
+/** R's write.table starts each row with its number, and leaves that column out of the header. */
+export function withRowNumbers(header: Header, rows: readonly string[][]): Header {
+  const { cells, titleRows } = header;
+  const data = rows.slice(titleRows + 1);
+  const isNumbered = (row: string[]) => row.length - 1 === cells?.length && /^\d+$/.test(row[0]);
+  const allDiffer = new Set(data.map(([number]) => number)).size === data.length;
+  if (!cells || !data.every(isNumbered) || !allDiffer || !data.some((row) => row[cells.length].trim())) return header;
+  return { ...header, names: distinctNames(["", ...cells]), cells: ["", ...cells] };
+}
+
 /** Finds the header among a file's first rows, none of them empty: the fullest row of words above the data. */
 export function findHeader(path: string, rows: readonly string[][]): Header {
   if (rows.length === 0) throw new InputError(`${path} is empty. Check that it was saved or downloaded in full.`);

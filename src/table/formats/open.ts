@@ -14,6 +14,10 @@ const OTHER_KINDS: readonly (readonly [RegExp, string])[] = [
   [/^(d4c3b2a1|a1b2c3d4|4d3cb2a1|a1b23c4d|0a0d0d0a)/, "a packet capture. Make a table of it with `greywatch flows`"],
   [/^8947524559574d0a/, "a model. `greywatch explain` describes one, and `detect` takes one after --model"],
   [/^d0cf11e0/, "an .xls or password-protected workbook. Save it as a plain .xlsx or as CSV"],
+  [
+    /^(4152524f5731|80(0[23]63|0[45]95)|894844460d0a|(5244.{4}0a)?580a0000)/,
+    "a Feather, pickle, HDF5 or R data file. Save it as CSV or Parquet",
+  ],
   [/^(425a683.314159|fd377a58|28b52ffd|377abcaf|526172211a)/, "an archive that is not gzip. Unpack it first"],
   [/^76657273696f6e2068747470733a2f2f6769742d6c6673/, "a Git LFS pointer. Fetch the data with `git lfs pull`"],
   [/^(efbbbf)?(5b(0d|0a|20)*)?7b(0d|0a|20)*22/, "JSON. Save it as CSV or Parquet"],
