@@ -114,7 +114,7 @@ describe("IoT-23", () => {
     expect(greywatch("train", log, "--method", "tree", "-o", model).status).toBe(0);
     expect(greywatch("detect", log, "--model", model)).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("packets cannot supply: history"),
+      stderr: expect.stringMatching(/cannot supply: history.*read as traffic.*name a folder of .log.labeled/),
     });
     expect(greywatch("detect", dirname(log), "--model", model).stdout).toContain("30 of 60 rows look like attacks");
   });

@@ -23,17 +23,22 @@ function lacking({ features, data }: Model, supplied: readonly string[]): string
   return features.filter(({ name, type }) => type !== "number" || find(name) < 0).map(({ name }) => name);
 }
 
+const TABLE_MODEL_ADVICE =
+  'Use it on a table. For traffic leave out --model, or make a model with "train --for-traffic" or "learn".';
+/** Whoever trained on a log's own fields has already taken the log for a table. */
+export const ZEEK_FIELDS_ADVICE =
+  'Here a Zeek log is read as traffic, though "train" and "evaluate" read it as a table. ' +
+  "For a verdict on each line, save the log as CSV, or name a folder of .log.labeled files. " +
+  'For incidents leave out --model, or train on flows: "flows --labels", then "train --for-traffic".';
+
 /** Refuses a model that reads what an input with these features cannot supply, and names all of that. */
-export function checkSupply(model: Model, features: readonly string[]): void {
+export function checkSupply(model: Model, features: readonly string[], advice = TABLE_MODEL_ADVICE): void {
   if ((model.data.traffic?.schemaVersion ?? 0) > FLOW_SCHEMA_VERSION) {
     throw new InputError("The model reads the flows of a newer greywatch. Upgrade greywatch to use it.");
   }
   const beyondPackets = lacking(model, FEATURE_NAMES);
   if (beyondPackets.length > 0) {
-    throw new InputError(
-      `The model reads features that packets cannot supply: ${beyondPackets.join(", ")}. ` +
-        'Use it on a table. For traffic leave out --model, or make a model with "train --for-traffic" or "learn".',
-    );
+    throw new InputError(`The model reads features that packets cannot supply: ${beyondPackets.join(", ")}. ${advice}`);
   }
   const beyondInput = lacking(model, features);
   if (beyondInput.length > 0) {

@@ -2,11 +2,12 @@ import { Census, type Overview } from "../detect/census.js";
 import type { ClassAdvice } from "../detect/class-advice.js";
 import { Detection } from "../detect/detection.js";
 import type { Incident } from "../detect/incidents.js";
-import { checkSupply, flowModels } from "../detect/traffic-models.js";
+import { checkSupply, flowModels, ZEEK_FIELDS_ADVICE } from "../detect/traffic-models.js";
 import type { FlowBatch } from "../flow/batch.js";
 import type { Model } from "../model/model.js";
 import { openTraffic, type TrafficInputs } from "../wire/traffic.js";
 import type { TrafficOptions } from "../wire/traffic-kind.js";
+import { ZEEK_LOGS } from "../wire/zeek/kind.js";
 
 export interface DetectTrafficOptions extends TrafficOptions {
   /** By default, the built-in one. Its timeouts and windows override those in `settings`. */
@@ -48,7 +49,7 @@ export async function readAndDetect(
       options.onEvent?.(event);
     },
   });
-  checkSupply(models.model, traffic.features);
+  checkSupply(models.model, traffic.features, traffic.kinds.has(ZEEK_LOGS) ? ZEEK_FIELDS_ADVICE : undefined);
   const census = options.overview ? new Census(detection) : undefined;
   let [firstSeen, lastSeen] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for await (const batch of traffic.batches({ reuse: !keep })) {

@@ -19,6 +19,7 @@ export type TrafficInputs = string | readonly (string | InputFile)[];
 
 /** Inputs that have been recognised and not yet read. They can be read once, as batches or as tables. */
 export interface Traffic {
+  readonly kinds: ReadonlySet<TrafficKind>;
   /** The features that every input can supply. */
   readonly features: readonly FeatureName[];
   readonly settings: MeterSettings;
@@ -65,6 +66,7 @@ export async function openTraffic(inputs: TrafficInputs, options: TrafficOptions
     }
   }
   return {
+    kinds: new Set(sources.map(({ kind }) => kind)),
     features: FEATURE_NAMES.filter((name) => sources.every(({ kind }) => kind.features.includes(name))),
     settings: collector.settings,
     counts: collector.counts,
