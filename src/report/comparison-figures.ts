@@ -1,6 +1,6 @@
 import { formatPercent, formatScore } from "../base/text.js";
 import { normalQuantiles } from "../evaluate/statistics.js";
-import { mean } from "../jobs/compare/means.js";
+import { mean, pairedScores } from "../jobs/compare/means.js";
 import type { Comparison } from "../jobs/compare/results.js";
 import { metricTitle } from "./comparison-tables.js";
 import { cutCaption, plottedClasses } from "./model-blocks.js";
@@ -14,10 +14,10 @@ import { figure } from "./report.js";
 const namesOf = (items: readonly { name: string }[]) => items.map(({ name }) => name);
 
 function samplesOf({ methods, tests }: Comparison) {
-  return methods.map(({ name, runs }, place) => ({
-    name,
+  return pairedScores(methods, tests.metric).map((values, place) => ({
+    name: methods[place].name,
     colour: colourOf(place),
-    values: runs.map((run) => run[tests.metric]),
+    values,
   }));
 }
 
@@ -54,7 +54,8 @@ export function classHeatFigure({ methods }: Comparison) {
 const NUMBERED_RUNS = 20;
 
 export function runHeatFigure(comparison: Comparison) {
-  const samples = samplesOf(comparison);
+  const { methods, tests } = comparison;
+  const samples = methods.map(({ name, runs }) => ({ name, values: runs.map((run) => run[tests.metric]) }));
   const all = samples.flatMap(({ values }) => values);
   const [least, most] = [Math.min(...all), Math.max(...all)];
   const drawing = heatMap({

@@ -28,7 +28,10 @@ export function scoreTable({ methods, splits }: Comparison) {
     spread: ({ spread }) => spread[figure].sd,
   });
   const majority = methods[0]?.majority;
-  const runs = splits.length > 1 ? `Means over ${splits.length} runs, ± one standard deviation.` : "One run.";
+  const scored = methods[0]?.spread.macroF1.n;
+  const narrowed = scored < splits.length ? ` Macro-F1 is over the ${scored} with two classes or more.` : "";
+  const runs =
+    splits.length > 1 ? `Means over ${splits.length} runs, ± one standard deviation.${narrowed}` : "One run.";
   const caption =
     majority &&
     `${runs} Always naming the commonest class gives macro-F1 ${formatScore(majority.macroF1)} and accuracy ${formatScore(majority.accuracy)}.`;

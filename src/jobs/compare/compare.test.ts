@@ -6,9 +6,11 @@ import { asCsv, inventedFlows } from "../../../examples/invented-flows.js";
 import { scratchFolder } from "../../../test/support/scratch.js";
 import { Random } from "../../base/random.js";
 import { holm } from "../../evaluate/statistics.js";
+import { Tally } from "../../evaluate/tally.js";
 import { wilcoxon } from "../../evaluate/wilcoxon.js";
 import { compare, evaluate, InputError, METHODS, saveModel, tableFromRows, train } from "../../index.js";
 import { entriesOf } from "./entries.js";
+import { meanMetrics } from "./means.js";
 import { DEFAULT_METHODS } from "./papers.js";
 
 const scratch = scratchFolder();
@@ -120,6 +122,34 @@ describe("means", () => {
     });
     expect(result.mcc).toBe((attacks[0].mcc + attacks[1].mcc) / 2);
     expect([result.distinct.falsePositiveRate, result.spread.falsePositiveRate.n]).toEqual([rate, 2]);
+  });
+
+  it("leave runs of one class out of macro-F1, its baseline, precision and the tests", async () => {
+    const hostOf = (row, place) => (row.class === "benign" ? place % 4 : place % 2);
+    const hosts = rows.map((row, place) => ({ ...row, src_ip: `192.0.2.${hostOf(row, place)}` }));
+    const options = { ...QUICK, methods: ["bayes", "tree:maxDepth=1"], splitBy: "src_ip" };
+    const { methods, tests, notes } = await compare(tableFromRows(hosts), options);
+    const [bayes, stump] = methods.map(({ runs }) => runs.filter(({ testedClasses }) => testedClasses > 1));
+    expect([methods[1].runs.length, stump.length]).toEqual([4, 2]);
+    for (const figure of ["macroF1", "balancedAccuracy"]) {
+      const expected = (stump[0][figure] + stump[1][figure]) / 2;
+      expect([methods[1][figure], methods[1].spread[figure].mean]).toEqual([expected, expected]);
+    }
+    expect(methods[1].majority.macroF1).toBeLessThan(0.5);
+    expect(tests.wilcoxon[0]).toMatchObject(wilcoxon(...[bayes, stump].map((runs) => runs.map((run) => run.macroF1))));
+    expect(notes.join()).toContain("2 of 4 runs. Macro-F1, balanced accuracy and MCC are means over the others");
+  });
+
+  it("take no precision from a run whose rows are all of the class", () => {
+    const run = (truth, predicted) => {
+      const tally = new Tally({ classes: ["benign", "attack"], benign: 0 });
+      tally.add({ truth, predicted, scores: predicted });
+      return tally.metrics();
+    };
+    const { binary, perClass } = meanMetrics([run([1, 1], [1, 1]), run([0, 0, 1, 1], [1, 0, 1, 0])]);
+    for (const figures of [binary, perClass.attack]) {
+      expect(figures).toMatchObject({ precision: 0.5, f1: 0.5, recall: 0.75, falsePositiveRate: 0.5 });
+    }
   });
 
   it("are over two classes for every method when the training labels only say attack", async () => {

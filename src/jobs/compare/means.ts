@@ -1,5 +1,5 @@
 import { sum } from "../../base/numbers.js";
-import type { BinaryMetrics, Metrics } from "../../evaluate/metrics.js";
+import type { BinaryMetrics, ClassMetrics, Metrics } from "../../evaluate/metrics.js";
 import type { Headline, LeadingFigure } from "./results.js";
 
 /** 0 for no values, as with every other 0/0. */
@@ -24,13 +24,17 @@ export function headlineOf({ rows, macroF1, mcc, accuracy, balancedAccuracy, bin
 const always = () => true;
 const hasAttacks = ({ attackRows }: Headline) => attackRows > 0;
 const hasBenignRows = ({ rows, attackRows }: Headline) => rows > attackRows;
+const isMixed = ({ testedClasses }: Headline) => testedClasses > 1;
 
-/** A run with no benign rows has no false-positive rate, and counting it as 0 would flatter every method. */
+/**
+ * A run with no benign rows has no false-positive rate, and in a run of one class no verdict can lower precision.
+ * Counting either would flatter every method.
+ */
 const IS_MEASURED: Record<LeadingFigure, (run: Headline) => boolean> = {
-  macroF1: always,
+  macroF1: isMixed,
   accuracy: always,
-  balancedAccuracy: always,
-  mcc: ({ testedClasses }) => testedClasses > 1,
+  balancedAccuracy: isMixed,
+  mcc: isMixed,
   falsePositiveRate: hasBenignRows,
   recall: hasAttacks,
 };
@@ -38,6 +42,13 @@ const IS_MEASURED: Record<LeadingFigure, (run: Headline) => boolean> = {
 /** The runs that pass a test, or all of them if none does. */
 function runsWhere<Run>(runs: readonly Run[], passes: (run: Run) => boolean): readonly Run[] {
   return runs.some(passes) ? runs.filter(passes) : runs;
+}
+
+/** Each method's values of a figure, in the runs that can measure it for all of them, so that the values pair up. */
+export function pairedScores(methods: readonly { runs: readonly Headline[] }[], figure: LeadingFigure): number[][] {
+  const places = [...(methods[0]?.runs.keys() ?? [])];
+  const measured = runsWhere(places, (place) => methods.every(({ runs }) => IS_MEASURED[figure](runs[place])));
+  return methods.map(({ runs }) => measured.map((place) => runs[place][figure]));
 }
 
 /** Boils down each figure's values in the runs that can measure it. */
@@ -55,16 +66,29 @@ export function meanHeadline(runs: readonly Headline[]): Headline {
   return { ...meanShape(sizes), ...overRuns(runs, mean) };
 }
 
-function meanBinary(runs: readonly Metrics[]): BinaryMetrics {
-  const over = (passes: (run: Headline) => boolean) =>
-    meanShape(runsWhere(runs, (run) => passes(headlineOf(run))).map(({ binary }) => binary));
-  const { falsePositiveRate, specificity } = over(hasBenignRows);
-  const { precision, recall, f1, falseNegativeRate } = over(hasAttacks);
-  const { mcc } = over((run) => hasBenignRows(run) && hasAttacks(run));
-  return { ...over(always), falsePositiveRate, specificity, precision, recall, f1, falseNegativeRate, mcc };
+/** A class's figures in a run, and the rows of that run. */
+interface ClassInRun<Figures> {
+  figures: Figures;
+  rows: number;
 }
 
-/** Runs may differ in their classes. A class's figures are means over the runs that test it. */
+/** Recall needs rows of the class, the false-positive rate rows of another, and the rest both. */
+function meanClass<Figures extends ClassMetrics>(runs: readonly ClassInRun<Figures>[]): Figures {
+  const meanOf = (some: readonly ClassInRun<Figures>[]) => meanShape(some.map(({ figures }) => figures));
+  const hasOthers = ({ figures, rows }: ClassInRun<Figures>) => rows > figures.support;
+  const testing = runsWhere(runs, ({ figures }) => figures.support > 0);
+  const { recall, falseNegativeRate } = meanOf(testing);
+  const { falsePositiveRate, specificity } = meanOf(runsWhere(runs, hasOthers));
+  return { ...meanOf(runsWhere(testing, hasOthers)), recall, falseNegativeRate, falsePositiveRate, specificity };
+}
+
+function meanBinary(runs: readonly Metrics[]): BinaryMetrics {
+  const { accuracy, confusion, calibrationError, support } = meanShape(runs.map(({ binary }) => binary));
+  const means = meanClass(runs.map(({ binary, rows }) => ({ figures: binary, rows })));
+  return { ...means, accuracy, confusion, calibrationError, support };
+}
+
+/** Runs may differ in their classes. Each figure is a mean over the runs that can measure it. */
 export function meanMetrics(runs: readonly Metrics[]): Metrics {
   // The benign class comes first in every run, however each data set spells it.
   const classes = [...new Set([runs[0].classes[0], ...runs.flatMap((run) => run.classes.slice(1))])];
@@ -73,14 +97,20 @@ export function meanMetrics(runs: readonly Metrics[]): Metrics {
     mean(runs.map(({ confusion }, run) => confusion[places[run][row]]?.[places[run][column]] ?? 0));
   const perClass = classes.map((name, label) => {
     const known = runs.flatMap((run, at) =>
-      places[at][label] < 0 ? [] : run.perClass[run.classes[places[at][label]]],
+      places[at][label] < 0 ? [] : { figures: run.perClass[run.classes[places[at][label]]], rows: run.rows },
     );
-    const support = sum(known.map((figures) => figures.support)) / runs.length;
-    return [name, { ...meanShape(runsWhere(known, (figures) => figures.support > 0)), support }];
+    const support = sum(known.map(({ figures }) => figures.support)) / runs.length;
+    return [name, { ...meanClass(known), support }];
   });
+  const meanOf = (some: readonly Metrics[]) =>
+    meanShape(some.map((run) => ({ ...run, classes: [], confusion: [], perClass: {}, undefinedRatios: [] })));
+  const mixed = meanOf(runsWhere(runs, (run) => isMixed(headlineOf(run))));
+  const { rows, accuracy, majority } = meanOf(runs);
   return {
-    ...meanShape(runs.map((run) => ({ ...run, classes: [], confusion: [], perClass: {}, undefinedRatios: [] }))),
-    mcc: meanHeadline(runs.map(headlineOf)).mcc,
+    ...mixed,
+    rows,
+    accuracy,
+    majority: { ...mixed.majority, accuracy: majority.accuracy },
     binary: meanBinary(runs),
     classes,
     confusion: classes.map((_, row) => classes.map((_, column) => cellMean(row, column))),

@@ -154,9 +154,11 @@ function untrainedClasses({ training, test }: Split): string[] {
 function noteGaps(splits: readonly Split[], options: CompareOptions): void {
   const narrow = splits.filter(({ test }) => classesAt(test).length === 1).length;
   if (narrow > 0) {
-    options.note?.(
-      `Only one class is tested in ${narrow} of ${counted(splits.length, "run")}, where macro-F1 is that class's F1 alone.`,
-    );
+    const effect =
+      narrow < splits.length
+        ? "Macro-F1, balanced accuracy and MCC are means over the others."
+        : "Macro-F1 is then that class's F1 alone, which flatters: read recall and false positives instead.";
+    options.note?.(`Only one class is tested in ${narrow} of ${counted(splits.length, "run")}. ${effect}`);
   }
   if (splits.every(({ test }) => attacksAt(test).length === classesAt(test).length)) options.note?.(NO_BENIGN_ROWS);
   for (const { training, test } of new Map(splits.map((split) => [split.name, split])).values()) {

@@ -1,6 +1,7 @@
 import { counted } from "../../base/text.js";
 import { anova, holm } from "../../evaluate/statistics.js";
 import { wilcoxon } from "../../evaluate/wilcoxon.js";
+import { pairedScores } from "./means.js";
 import type { TestedMetric } from "./options.js";
 import type { MethodResult, Protocol, Tests } from "./results.js";
 
@@ -25,7 +26,7 @@ export function testMethods(
   splitBy: Protocol["splitBy"],
   against?: string,
 ): Tests {
-  const samples = methods.map(({ name, runs }) => ({ name, scores: runs.map((run) => run[metric]) }));
+  const samples = pairedScores(methods, metric).map((scores, place) => ({ name: methods[place].name, scores }));
   const pairs = samples.flatMap((first, place) => {
     const rivals =
       against === undefined
