@@ -7,6 +7,13 @@ import { odd } from "./tally";
 
 /** A packet further behind the clock than this belongs to another recording, or the clock was set back. */
 const LATEST_SECONDS: f64 = 60;
+/** A card's queues and a tap's two clocks differ by less. */
+const JITTER_SECONDS: f64 = 0.01;
+/** A network that is being recorded is seldom silent for longer. */
+const SILENCE_SECONDS: f64 = 3600;
+
+/** Unlike the clock, it is not moved on by a live sensor's ticks. */
+let latestPacket = f64.NEGATIVE_INFINITY;
 
 export function clock(): f64 {
   return now;
@@ -15,6 +22,10 @@ export function clock(): f64 {
 /** Meters the packet in hand. @inline */
 export function meterPacket(): void {
   tick(packet.time);
+  const step = packet.time - latestPacket;
+  if (step < -JITTER_SECONDS) odd("out_of_order");
+  else if (step > SILENCE_SECONDS && step < f64.POSITIVE_INFINITY) odd("long_silence");
+  if (step > 0) latestPacket = packet.time;
   if (packet.fragment === Fragment.none) countPacket();
   else addFragment();
 }
@@ -38,4 +49,5 @@ export function restart(): void {
   clearContext();
   odd("time_went_back");
   setNow(f64.NEGATIVE_INFINITY);
+  latestPacket = f64.NEGATIVE_INFINITY;
 }

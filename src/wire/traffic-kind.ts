@@ -29,6 +29,8 @@ export interface TrafficKind {
   /** For messages: "a pcap or pcapng capture". */
   readonly name: string;
   recognises(head: Buffer, options: TrafficOptions): boolean;
+  /** When an input with these first bytes begins, in seconds since 1970, if they show it. */
+  startOf(head: Buffer): number | undefined | Promise<number | undefined>;
   /** What flows from this kind of input can have. The other features are always missing. */
   readonly features: readonly FeatureName[];
   open(collector: FlowCollector, options: TrafficOptions): TrafficReader | Promise<TrafficReader>;

@@ -1,21 +1,16 @@
-import { InputError } from "../base/errors.js";
-import { type InputFile, openInput } from "../base/input-file.js";
 import type { FlowBatch } from "../flow/batch.js";
 import { FlowCollector } from "../flow/collector.js";
 import { FEATURE_NAMES, type FeatureName } from "../flow/schema.js";
 import type { MeterSettings } from "../flow/settings.js";
 import { flowTable } from "../flow/table.js";
 import type { TrafficCounts } from "../flow/tally.js";
+import { Vantage } from "../flow/vantage.js";
 import type { Table } from "../table/table.js";
 import { CAPTURES } from "./capture-kind.js";
-import { EXPORTS } from "./netflow/kind.js";
+import { type Source, sourcesOf, type TrafficInputs } from "./sources.js";
 import type { TrafficKind, TrafficOptions, TrafficReader } from "./traffic-kind.js";
-import { ZEEK_LOGS } from "./zeek/kind.js";
 
-/** The first that recognises an input reads it. */
-const TRAFFIC_KINDS: readonly TrafficKind[] = [EXPORTS, CAPTURES, ZEEK_LOGS];
-
-export type TrafficInputs = string | readonly (string | InputFile)[];
+export type { TrafficInputs };
 
 /** Inputs that have been recognised and not yet read. They can be read once, as batches or as tables. */
 export interface Traffic {
@@ -33,40 +28,27 @@ export interface Traffic {
   tables(): AsyncGenerator<Table>;
 }
 
-/** The kind of traffic that begins with these bytes, if it is traffic. */
-export function trafficKind(head: Buffer, options: TrafficOptions = {}): TrafficKind | undefined {
-  return TRAFFIC_KINDS.find((kind) => kind.recognises(head, options));
-}
-
-interface Source {
-  kind: TrafficKind;
-  open(): InputFile | Promise<InputFile>;
-}
-
-/** A file is closed until its turn, so that thousands can be named. A pipe cannot be opened again. */
-async function recognise(given: string | InputFile, options: TrafficOptions): Promise<Source> {
-  const input = typeof given === "string" ? await openInput(given) : given;
-  const kind = trafficKind(input.head, options);
-  const canReopen = typeof given === "string" && input.shareRead() > 0;
-  if (canReopen || !kind) input.close();
-  if (kind) return { kind, open: () => (canReopen ? openInput(given) : input) };
-  const kinds = TRAFFIC_KINDS.map(({ name }) => name).join(", or ");
-  throw new InputError(`${input.path} is ${input.head.length === 0 ? "empty" : "not traffic"}. Give ${kinds}.`);
-}
-
 /** Turns any traffic inputs into flows. An input of no known kind is refused before any is read. */
 export async function openTraffic(inputs: TrafficInputs, options: TrafficOptions = {}): Promise<Traffic> {
-  const sources: Source[] = [];
-  for (const input of [inputs].flat()) sources.push(await recognise(input, options));
+  const sources = await sourcesOf(inputs, options);
+  const kinds = new Set(sources.map(({ kind }) => kind));
   const collector = new FlowCollector(options.settings, options.onEvent);
   async function* batches({ reuse = false } = {}) {
+    const vantage = new Vantage();
     for await (const batch of readBatches(sources, collector, options)) {
+      vantage.add(batch);
       yield batch;
       if (reuse) collector.finished.recycle(batch);
     }
+    for (const note of vantage.notes()) options.observer?.note?.(note);
+    if (vantage.seemsExports && kinds.has(CAPTURES)) {
+      options.observer?.note?.(
+        "These packets look like NetFlow or IPFIX. For the flows that they report, add --netflow.",
+      );
+    }
   }
   return {
-    kinds: new Set(sources.map(({ kind }) => kind)),
+    kinds,
     features: FEATURE_NAMES.filter((name) => sources.every(({ kind }) => kind.features.includes(name))),
     settings: collector.settings,
     counts: collector.counts,

@@ -78,6 +78,7 @@ function announce(nameCell: i32, ttl: u32): void {
 
 /** A message that a snap length or fragmentation cut is not to blame. */
 function malformed(): usize {
-  if (packet.uncaptured === 0 && packet.fragment === Fragment.none) odd("dns_malformed");
+  if (packet.uncaptured !== 0) odd("dns_cut_short");
+  else if (packet.fragment === Fragment.none) odd("dns_malformed");
   return 0;
 }

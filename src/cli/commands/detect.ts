@@ -5,7 +5,7 @@ import { handBack, type InputFile, openInput } from "../../base/input-file.js";
 import { checkOutput } from "../../base/output-file.js";
 import { toEve } from "../../detect/eve.js";
 import type { ReportTargets } from "../../report/write.js";
-import { trafficKind } from "../../wire/traffic.js";
+import { refuseOtherKinds, trafficKind } from "../../wire/sources.js";
 import type { RowFlags } from "../detect-rows.js";
 import { loadWithinBudget, rowBudgetOption } from "../model-options.js";
 import { addCommonOptions, addReportOptions } from "../options.js";
@@ -23,13 +23,12 @@ async function asTraffic(paths: string[], flags: Flags): Promise<(string | Input
   const [path, ...others] = paths;
   if ((await stat(path).catch(() => undefined))?.isDirectory()) {
     if (flags.model) return undefined;
-    throw new InputError(
-      `${path} is a folder. For traffic, name its files, oldest first. For tables, add --model FILE.`,
-    );
+    throw new InputError(`${path} is a folder. For traffic, name its files. For tables, add --model FILE.`);
   }
   const input = await openInput(path);
   if (flags.netflow || trafficKind(input.head) || (input.head.length === 0 && !flags.model)) return [input, ...others];
   handBack(input);
+  if (!flags.model) refuseOtherKinds(input);
   return undefined;
 }
 
@@ -76,7 +75,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .argument("[input...]", 'traffic, oldest first ("-" is standard input); or tables, or folders of them')
+    .argument("[input...]", 'traffic ("-" is standard input); or tables, or folders of them')
     .option("--model <file>", "the model to use (default: the built-in one, which reads traffic)")
     .option("-o, --output <file>", "write each row's verdict on a table to a .csv, .csv.gz or .parquet file")
     .option("--advice <file>", "a table of class and advice, in place of ours")

@@ -37,7 +37,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
 export function define(command: Command): void {
   const { idleTimeout, activeTimeout, maxFlows } = DEFAULT_METER_SETTINGS;
   command
-    .argument("<input...>", 'traffic files, oldest first; "-" is standard input')
+    .argument("<input...>", 'traffic files, in any order; "-" is standard input')
     .requiredOption("-o, --output <file>", "where to write the flows: .csv, .csv.gz or .parquet")
     .option("--nodes", "write a row for each node of an RPL network and each 10 s, instead of flows")
     .option("--context <n=prefix>", "a 6LoWPAN compression context, such as 0=fd00::/64 (default: learnt)", nameList)

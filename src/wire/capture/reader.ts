@@ -8,6 +8,7 @@ import { Pcap, pcapVariant } from "./pcap.js";
 import { Pcapng, SECTION_HEADER } from "./pcapng.js";
 
 const MAGIC_BYTES = 4;
+const PEEK_BYTES = 1 << 12;
 
 export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -80,6 +81,24 @@ export class CaptureReader {
     this.#held.set(bytes, this.#heldBytes);
     this.#heldBytes += bytes.length;
   }
+}
+
+/** The time of the first frame in a capture's first bytes. Damage is left for the reading to report. */
+export function captureStart(head: Uint8Array): number | undefined {
+  let start: number | undefined;
+  const reader = new CaptureReader({
+    frame({ time }) {
+      start ??= time;
+    },
+  });
+  try {
+    for (let at = 0; start === undefined && at < head.length; at += PEEK_BYTES) {
+      reader.push(head.subarray(at, at + PEEK_BYTES));
+    }
+  } catch (error) {
+    if (!(error instanceof DamagedCapture)) throw error;
+  }
+  return start;
 }
 
 /**

@@ -1,14 +1,13 @@
 import { InputError } from "../../base/errors.js";
-import { openInput } from "../../base/input-file.js";
 import { FlowCollector } from "../../flow/collector.js";
 import type { EmitEvent } from "../../flow/rpl/events.js";
 import { type NodeBatch, NodeBatchBuilder } from "../../flow/rpl/node-table.js";
 import { NodeWindows } from "../../flow/rpl/node-windows.js";
 import type { RadioFrame } from "../../flow/rpl/radio-frame.js";
 import type { TrafficCounts } from "../../flow/tally.js";
-import { isCapture } from "../capture/reader.js";
-import { Captures } from "../capture-kind.js";
+import { CAPTURES, Captures } from "../capture-kind.js";
 import { PacketMeter } from "../packet-meter.js";
+import { sourcesOf } from "../sources.js";
 import type { TrafficOptions } from "../traffic-kind.js";
 
 export interface NodeTrafficOptions extends Pick<TrafficOptions, "radio" | "observer"> {
@@ -38,10 +37,10 @@ export function openNodeTraffic(paths: readonly string[], options: NodeTrafficOp
   const captures = new Captures(collector, packets, observer);
 
   async function* batches() {
-    for (const [place, path] of paths.entries()) {
-      const input = await openInput(path);
+    for (const [place, { path, kind, open }] of (await sourcesOf(paths, { observer })).entries()) {
+      const input = await open();
       try {
-        if (!isCapture(input.head)) throw new InputError(`${path} is no capture. The node table needs radio frames.`);
+        if (kind !== CAPTURES) throw new InputError(`${path} is no capture. The node table needs radio frames.`);
         for await (const _ of captures.read(input)) {
           observer.progress?.("reading frames", (place + input.shareRead()) / paths.length);
           yield* rows.take("full");

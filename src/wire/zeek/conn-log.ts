@@ -33,7 +33,7 @@ export class ConnLog {
   private readonly entry = new Array<unknown>(FIELDS.length).fill(undefined);
   private readonly flow = new FlowRecord();
 
-  constructor(private readonly collector: FlowCollector) {}
+  constructor(private readonly collector: Pick<FlowCollector, "add" | "counts">) {}
 
   /** Takes whole lines, each ending in "\n". */
   read(text: string): void {

@@ -53,12 +53,13 @@ const ENDINGS = new Map<unknown, EndReason>([
 const FIRST_MILLISECOND_STAMP = 1e11;
 const LAST_SECOND = 2 ** 33;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)$/;
+const TIME_FORMS = " (seconds or milliseconds since 1970, or like 2025-03-01T10:00:00Z)";
 const MAC = /^([\da-f]{2}:){5}[\da-f]{2}$/i;
 
 /** Why an entry is unreadable, in words that follow "line 7". */
 export class BadField extends Error {}
 // One error for each field serves all lines: a stack trace for each bad line would cost more than the rest.
-const BAD = FIELDS.map((field) => new BadField(`has no valid ${field}`));
+const BAD = FIELDS.map((field) => new BadField(`has no valid ${field}${field === "ts" ? TIME_FORMS : ""}`));
 
 function readNumber(value: unknown): number {
   if (typeof value !== "string") return typeof value === "number" ? value : Number.NaN;

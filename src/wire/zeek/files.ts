@@ -3,9 +3,23 @@ import { DamagedGzipError, type InputFile } from "../../base/input-file.js";
 import type { Observer } from "../../base/observer.js";
 import { counted, formatCount } from "../../base/text.js";
 import type { FlowCollector } from "../../flow/collector.js";
+import type { FlowRecord } from "../../flow/record.js";
+import { TrafficCounts } from "../../flow/tally.js";
 import { openText } from "../../table/formats/text.js";
 import type { TrafficReader } from "../traffic-kind.js";
 import { ConnLog } from "./conn-log.js";
+
+const PEEK_BYTES = 1 << 13;
+
+/** The latest start among a log's first lines. Zeek logs a connection when it ends, so one may have begun days before. */
+export function logStart(head: Buffer): number | undefined {
+  let start: number | undefined;
+  const add = ({ firstSeen }: FlowRecord) => {
+    start = Math.max(start ?? 0, firstSeen);
+  };
+  new ConnLog({ add, counts: new TrafficCounts() }).read(head.toString("utf8", 0, PEEK_BYTES));
+  return start;
+}
 
 export class ZeekFiles implements TrafficReader {
   constructor(

@@ -11,6 +11,7 @@ export const ZEEK_LOGS: TrafficKind = {
     const text = head.toString("latin1", 0, 4096).replaceAll("\0", "");
     return TSV.test(text) || JSON_LINE.test(text);
   },
+  startOf: async (head) => (await import("./files.js")).logStart(head),
   features: featuresFrom(["src_payload_bytes", "dst_payload_bytes", "handshake", "icmp_type"]),
   open: async (collector, { observer = {} }) => new (await import("./files.js")).ZeekFiles(collector, observer),
 };
