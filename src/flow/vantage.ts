@@ -1,14 +1,25 @@
 import { counted, formatCount } from "../base/text.js";
+import { DST, SRC, sameAddress } from "./address.js";
 import type { FlowBatch } from "./batch.js";
 import { PSH, TCP, UDP } from "./packet.js";
 import { F } from "./schema.js";
 
 /** A share of fewer flows than this says nothing. */
 const FEWEST_FLOWS = 5;
+/** Longer than a router holds a packet. */
+const FORWARDING_SECONDS = 0.05;
 /** IPFIX's own port, and those on which collectors listen by custom. */
 const EXPORT_PORTS = [4739, 2055, 9995, 9996];
 
 const isMost = (some: number, all: number) => some >= FEWEST_FLOWS && 2 * some > all;
+const isDoubled = (repeats: number, segments: number) => repeats > 0 && 2 * repeats >= segments;
+
+/** Whether two flows are one, seen before and after a NAT that kept its ports. Such twins end side by side. */
+function isTranslation({ srcPort, dstPort, firstSeen, addresses }: FlowBatch, one: number, other: number): boolean {
+  if (srcPort[one] !== srcPort[other] || dstPort[one] !== dstPort[other]) return false;
+  const isKept = (end: number) => sameAddress(addresses, 8 * one + end, addresses, 8 * other + end);
+  return Math.abs(firstSeen[one] - firstSeen[other]) < FORWARDING_SECONDS && isKept(SRC) !== isKept(DST);
+}
 
 /** Finds out from a recording's flows whether the way in which it was made distorts them. */
 export class Vantage {
@@ -19,30 +30,27 @@ export class Vantage {
   #conversations = 0;
   #oneSided = 0;
   #doubled = 0;
+  #translated = 0;
 
-  add({ rows, features, dstPort }: FlowBatch): void {
-    const [protocols, srcPackets, dstPackets] = [F.protocol, F.src_packets, F.dst_packets].map((at) => features[at]);
-    const hasData = (row: number) =>
-      features[F.src_payload_bytes][row] > 0 ||
-      features[F.dst_payload_bytes][row] > 0 ||
-      (features[F.tcp_flags][row] & PSH) !== 0;
-    const isDoubled = (row: number, repeats: number, segments: number) =>
-      features[repeats][row] > 0 && 2 * features[repeats][row] >= features[segments][row];
+  add(batch: FlowBatch): void {
+    const { rows, features, dstPort } = batch;
+    const [protocol, flags] = [features[F.protocol], features[F.tcp_flags]];
+    const [sent, returned] = [features[F.src_packets], features[F.dst_packets]];
+    const [srcPayload, dstPayload] = [features[F.src_payload_bytes], features[F.dst_payload_bytes]];
+    const [srcSegments, dstSegments] = [features[F.src_data_packets], features[F.dst_data_packets]];
+    const [srcRepeats, dstRepeats] = [features[F.src_retransmissions], features[F.dst_retransmissions]];
     this.#flows += rows;
-    for (let row = 0; row < rows; row++) {
-      if (Number.isNaN(srcPackets[row])) this.#uncounted++;
-      else if (protocols[row] === UDP) this.#exports += +(dstPackets[row] === 0 && EXPORT_PORTS.includes(dstPort[row]));
+    for (let row = 0, previous = -1; row < rows; row++) {
+      if (Number.isNaN(sent[row])) this.#uncounted++;
+      if (protocol[row] === UDP && returned[row] === 0 && EXPORT_PORTS.includes(dstPort[row])) this.#exports++;
       // A probe or a flood's lone segment is no conversation.
-      else if (protocols[row] === TCP && srcPackets[row] + dstPackets[row] > 2 && hasData(row)) {
-        this.#conversations++;
-        if (srcPackets[row] === 0 || dstPackets[row] === 0) this.#oneSided++;
-        else if (
-          isDoubled(row, F.src_retransmissions, F.src_data_packets) ||
-          isDoubled(row, F.dst_retransmissions, F.dst_data_packets)
-        ) {
-          this.#doubled++;
-        }
-      }
+      if (protocol[row] !== TCP || !(sent[row] + returned[row] > 2)) continue;
+      if (!(srcPayload[row] > 0 || dstPayload[row] > 0 || flags[row] & PSH)) continue;
+      this.#conversations++;
+      if (sent[row] === 0 || returned[row] === 0) this.#oneSided++;
+      if (isDoubled(srcRepeats[row], srcSegments[row]) || isDoubled(dstRepeats[row], dstSegments[row])) this.#doubled++;
+      if (previous >= 0 && isTranslation(batch, previous, row)) this.#translated++;
+      previous = row;
     }
   }
 
@@ -65,6 +73,12 @@ export class Vantage {
       notes.push(
         `Every segment comes twice in ${ofConversations(this.#doubled)}, which doubles their counts. ` +
           'If this is from a mirror port or "tcpdump -i any", add --dedupe.',
+      );
+    }
+    if (this.#translated >= FEWEST_FLOWS) {
+      notes.push(
+        `${counted(this.#translated, "TCP conversation")} show on both sides of a NAT, which hides some attacks and ` +
+          'multiplies others. Record on the inner interface alone, not with "tcpdump -i any".',
       );
     }
     if (isMost(this.#uncounted, this.#flows)) {

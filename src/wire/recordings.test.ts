@@ -9,16 +9,18 @@ const file = scratchFolder();
 const [CLIENT, SERVER] = ["10.0.0.9", "10.0.0.1"];
 const times = (count, make) => Array.from({ length: count }, (_, place) => make(place));
 /** Ten conversations, a second apart. The client's packets have the even places. */
-const FRAMES = times(10, (second) =>
-  [
-    frame(CLIENT, SERVER, tcp(5000 + second, 80, "S")),
-    frame(SERVER, CLIENT, tcp(80, 5000 + second, "SA")),
-    frame(CLIENT, SERVER, tcp(5000 + second, 80, "A", { sequence: 2 })),
-    frame(SERVER, CLIENT, tcp(80, 5000 + second, "PA", { sequence: 2, payload: 30 })),
-    frame(CLIENT, SERVER, tcp(5000 + second, 80, "PA", { sequence: 2, payload: 20 })),
-    frame(SERVER, CLIENT, tcp(80, 5000 + second, "FA", { sequence: 32 })),
-  ].map((bytes, place) => [second + place / 10, bytes]),
-).flat();
+const conversations = (client) =>
+  times(10, (second) =>
+    [
+      frame(client, SERVER, tcp(5000 + second, 80, "S")),
+      frame(SERVER, client, tcp(80, 5000 + second, "SA")),
+      frame(client, SERVER, tcp(5000 + second, 80, "A", { sequence: 2 })),
+      frame(SERVER, client, tcp(80, 5000 + second, "PA", { sequence: 2, payload: 30 })),
+      frame(client, SERVER, tcp(5000 + second, 80, "PA", { sequence: 2, payload: 20 })),
+      frame(SERVER, client, tcp(80, 5000 + second, "FA", { sequence: 32 })),
+    ].map((bytes, place) => [second + place / 10, bytes]),
+  ).flat();
+const FRAMES = conversations(CLIENT);
 const [SENT, RETURNED] = [0, 1].map((side) => FRAMES.filter((_, place) => place % 2 === side));
 const TWICE = FRAMES.flatMap((each) => [each, each]);
 const read = (content, settings = {}) => meterFiles([file("recording", content)], settings);
@@ -49,12 +51,14 @@ describe("several files", () => {
 describe("a note names the cause", () => {
   const answer = join("0001 8180 0001 0001 00000000 016100 00010001 c00c 00010001 0000003c 0004 c0000201");
   const answers = times(5, (second) => [second, frame(SERVER, CLIENT, udp(53, 5000, answer))]);
+  const bothSides = conversations("203.0.113.7").flatMap((outer, place) => [FRAMES[place], outer]);
   const stepped = (seconds) => FRAMES.map(([time, bytes]) => [time < 5 ? time : time + seconds, bytes]);
 
   it.each([
     ["the client's direction alone", pcap(SENT), /^Only one direction shows in 10 of 10/],
     ["the server's direction alone", pcap(RETURNED), /^Only one direction shows in 10 of 10/],
     ["a mirror port's copies", pcap(TWICE), /^Every segment comes twice in 10 of 10.*--dedupe/],
+    ["both sides of a NAT", pcap(bothSides), /^10 TCP conversations show on both sides of a NAT/],
     ["one interface after the other", pcap([...SENT, ...RETURNED]), /^48.3% of the packets are out of order/],
     ["a clock set back a little", pcap(stepped(-30)), /^50.0% of the packets are out of order/],
     ["a clock set forward", pcap(stepped(86_400)), /^No packet came for over an hour in 1 place/],
