@@ -6,13 +6,14 @@ import type { TestedMetric } from "./options.js";
 import type { MethodResult, Protocol, Tests } from "./results.js";
 
 const LEVEL = 0.05;
+const DEPENDENCE: Partial<Record<Protocol["splitBy"], string>> = {
+  test: "Runs differ only in their seed, so the p-values say nothing about other data.",
+  time: "Runs share training rows, and repeats test the same stretches again, so the p-values are very optimistic.",
+};
 
 function caveatsFor(runs: number, pairs: number, splitBy: Protocol["splitBy"]): string[] {
   if (pairs === 0) return [];
-  const dependence =
-    splitBy === "test"
-      ? "Runs differ only in their seed, so the p-values say nothing about other data."
-      : "Runs share training rows, so the p-values are optimistic.";
+  const dependence = DEPENDENCE[splitBy] ?? "Runs share training rows, so the p-values are optimistic.";
   // The least p of the signed-rank test is 2 / 2^runs, and Holm multiplies it by the pairs.
   const needed = Math.floor(Math.log2((2 * pairs) / LEVEL)) + 1;
   const power = `With ${counted(runs, "run")} and ${counted(pairs, "pair")}, no corrected p can fall below ${LEVEL}: that takes ${needed} runs.`;
