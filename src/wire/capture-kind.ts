@@ -23,6 +23,9 @@ const WARNINGS: Record<string, (count: number, packets: number) => string | fals
     "To avoid that, turn offloading off: ethtool -K INTERFACE gro off gso off tso off.",
   wpan_encrypted: (count) =>
     `${counted(count, "radio frame")} could not be read for link-layer encryption. Only their link addresses count.`,
+  wpan_cut_short: (count) =>
+    `The snap length cut ${counted(count, "radio frame")}, so routing attacks may be missed, or put down to the ` +
+    "wrong node. Record whole frames.",
   wpan_not_6lowpan: (count) => `${counted(count, "radio frame")} carried something other than 6LoWPAN, such as Zigbee.`,
   lowpan_prefix_unknown: (count) =>
     `The network's prefix was not known for ${counted(count, "packet")}, whose addresses begin with zeros instead. ` +

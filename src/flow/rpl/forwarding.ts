@@ -47,7 +47,7 @@ export class ForwardingWatch {
 
   /** Starts to watch a packet, if `relay` has to pass it on. */
   handOver(giver: RadioNode, relay: RadioNode, packet: MeshPacket, frame: RadioFrame, time: number): void {
-    if (packet.hopLimit <= 1 || this.endsAt(relay, packet)) return;
+    if (frame.isCut || packet.hopLimit <= 1 || this.endsAt(relay, packet)) return;
     this.nodes.count(relay, Count.to_forward);
     const alike = this.byDigest.get(packet.digest) ?? [];
     if (alike.length === MOST_ALIKE || this.watched.size === MOST_WATCHED) return;
@@ -122,7 +122,7 @@ export class ForwardingWatch {
     }
     // A node that has shown neither parent nor rank may be the root, or out of the sniffer's hearing.
     const isRouter = relay.parent !== undefined || (relay.dodag !== undefined && relay.dodag.root !== undefined);
-    if (!isRouter || relay.isDetached || this.endsAt(relay, packet)) return;
+    if (!isRouter || relay.isDetached || relay.lastCutAt >= handedAt || this.endsAt(relay, packet)) return;
     const isData = !packet.message;
     this.nodes.count(relay, Count.dropped);
     if (isData) this.nodes.count(relay, Count.data_dropped);

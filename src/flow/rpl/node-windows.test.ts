@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { describeNeeding, sharedData } from "../../../test/support/needs.js";
-import { join, rowsOf, START } from "../../../test/support/packets.js";
+import { join, pcap, rowsOf, START } from "../../../test/support/packets.js";
 import { dio, nameOf, radioFrame, reading, readRadio } from "../../../test/support/radio.js";
 import { feedFrames } from "../../simulate/feed.js";
 import { simulateNetwork } from "../../simulate/simulation.js";
@@ -26,7 +26,7 @@ function watch(feed) {
 }
 
 /** Each step is [seconds, from, to, payload]. Unicasts are acknowledged unless a step says "lost". */
-function play(steps) {
+function play(steps, snapLength = undefined) {
   const sequences = new Map();
   const frames = steps.flatMap(([time, from, to, payload, { lost = false, radio = from } = {}]) => {
     const sequence = sequences.get(radio) ?? 40 * radio;
@@ -35,7 +35,7 @@ function play(steps) {
     return to && !lost ? [frame, [time + 0.001, Buffer.from([2, 0, sequence])]] : [frame];
   });
   return watch((add, windows) => {
-    readRadio(frames).frames.forEach(add);
+    readRadio(pcap(frames, { linkType: 230, snapLength })).frames.forEach(add);
     windows.advance(START + steps.at(-1)[0] + 30);
   });
 }
@@ -53,6 +53,25 @@ it("counts a DIO that the radio repeats 30 times as one message", () => {
 it("counts the same DIO under new sequence numbers every time", () => {
   const { rows } = play(Array.from({ length: 30 }, (_, place) => [place / 4, 2, 0, dio({ rank: 512 })]));
   expect(rows).toMatchObject([{ dio: 30, repeats: 0, mean_gap: 0.25, first_seen: START, last_seen: START + 10 }]);
+});
+
+it("blames no relay for a packet that a snap length cut on one hop and not on the other", () => {
+  const whole = join(reading(4, 1, 63), Buffer.alloc(60, 1));
+  // The same packet from its origin, which elides its own address.
+  const elided = join("7c75 40", whole.subarray(11));
+  const snapLength = radioFrame(4, 3, 0, elided).length;
+  const dropped = (hops, cutAt) =>
+    play([...LINE, ...hops], cutAt)
+      .of("dropped")
+      .map(({ node }) => node);
+  const [taken, passed] = [
+    [1, 4, 3, elided],
+    [2, 3, 2, whole],
+  ];
+  expect(dropped([taken], snapLength)).toEqual([nameOf(3)]);
+  expect(dropped([taken, passed])).toEqual([nameOf(2)]);
+  expect(dropped([taken, passed], snapLength)).toEqual([]);
+  expect(dropped([taken, passed], snapLength - 5)).toEqual([]);
 });
 
 describe("versions", () => {

@@ -149,6 +149,7 @@ export class NodeWindows implements Nodes {
       if (sender.neighbours.meet(receiver.name, time)) this.count(sender, Count.new_neighbours);
       if (receiver.neighbours.meet(sender.name, time)) this.count(receiver, Count.new_neighbours);
     }
+    if (receiver && frame.isCut) sender.lastCutAt = time;
     if (frame.packet) this.hearPacket(sender, receiver, frame.packet, frame);
   }
 

@@ -72,6 +72,8 @@ export class RadioNode {
   /** Data packets dropped since it last passed one on. */
   dropRun = 0;
   lastForwardedData = Number.NEGATIVE_INFINITY;
+  /** When it last sent a neighbour a frame that a snap length cut, which may have been any packet. */
+  lastCutAt = Number.NEGATIVE_INFINITY;
 
   readonly neighbours = new RecentNames();
   /** Source addresses, other than its own, of packets that began here. */

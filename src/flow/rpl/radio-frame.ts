@@ -70,6 +70,8 @@ export interface RadioFrame {
   readonly wantsAck: boolean;
   /** Without the frame check sequence. */
   readonly bytes: number;
+  /** A snap length took some of it, so its packet cannot be recognised on another hop. */
+  readonly isCut: boolean;
   /** The radio sent this very frame before. */
   readonly repeat: boolean;
   /** The packet that this frame carries or completes, if it can be read. A repeat has none. */

@@ -10,6 +10,8 @@ import { Repeats } from "./repeats.js";
 
 const ZEP_DATA = 1;
 const NOT_DATA = { ack: "wpan_ack", beacon: "wpan_beacon", command: "wpan_command" };
+/** Some captures count a checksum that they lack, whatever their link type says. */
+const CHECKSUM_BYTES = 2;
 const TAP_FCS_TYPE = 0;
 const TAP_FCS_BYTES = [0, 2, 4];
 
@@ -48,7 +50,7 @@ export class RadioDecoder {
   /** `report` counts what is odd about the frames that are kept. */
   constructor(
     private readonly options: RadioOptions,
-    report: (oddity: string) => void,
+    private readonly report: (oddity: string) => void,
   ) {
     const contexts = new Contexts(options.contexts);
     this.adaptation = new AdaptationLayer(this.cursor, contexts, report);
@@ -109,6 +111,8 @@ export class RadioDecoder {
     cursor.reset(bytes, at, at + length - uncaptured);
     const fault = header.read(cursor);
     if (fault) return fault;
+    const isCut = uncaptured > CHECKSUM_BYTES;
+    if (isCut) this.report("wpan_cut_short");
     const repeat = this.isRepeat(time);
     this.wasRepeat = repeat;
     const skip = this.whyUnreadable() ?? adaptation.read(header, uncaptured, repeat, time);
@@ -116,7 +120,7 @@ export class RadioDecoder {
     const packet =
       !skip && !repeat ? this.packets.read(adaptation.bytes, adaptation.captured, adaptation.routing) : undefined;
     // Under a mesh header the link layer relays, and RPL has no say.
-    this.options.onFrame?.(this.describe(time, length, repeat, adaptation.meshUnder ? undefined : packet));
+    this.options.onFrame?.(this.describe(time, length, isCut, repeat, adaptation.meshUnder ? undefined : packet));
     return skip;
   }
 
@@ -141,8 +145,25 @@ export class RadioDecoder {
     return this.repeats.isRepeat(header.sender.name, hash, time);
   }
 
-  private describe(time: number, bytes: number, repeat: boolean, packet: MeshPacket | undefined): RadioFrame {
+  private describe(
+    time: number,
+    bytes: number,
+    isCut: boolean,
+    repeat: boolean,
+    packet: MeshPacket | undefined,
+  ): RadioFrame {
     const { kind, sender, receiver, sequence, wantsAck } = this.header;
-    return { time, kind, sender: sender.name, receiver: receiver.name, sequence, wantsAck, bytes, repeat, packet };
+    return {
+      time,
+      kind,
+      sender: sender.name,
+      receiver: receiver.name,
+      sequence,
+      wantsAck,
+      bytes,
+      isCut,
+      repeat,
+      packet,
+    };
   }
 }
