@@ -81,7 +81,7 @@ async function direct(options: RollOutOptions, file?: Buffer): Promise<RollOutRe
 
 export async function rollOut(path: string, options: RollOutOptions): Promise<RollOutResult> {
   using model = await loadModel(path);
-  checkSupply(model, FEATURE_NAMES);
+  checkSupply(model, FEATURE_NAMES, 'Sensors need a model from "learn" or "train --for-traffic".');
   const file = Buffer.concat(modelPieces(model));
   if (file.length > MOST_MODEL_BYTES) {
     throw new InputError(`${path} is over ${formatBytes(MOST_MODEL_BYTES)}, the limit. Use fewer or shallower trees.`);
