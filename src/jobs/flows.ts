@@ -13,7 +13,7 @@ import { readWhole } from "../table/formats/whole-file.js";
 import type { Table } from "../table/table.js";
 import { writeTable } from "../table/write.js";
 import { openTraffic } from "../wire/traffic.js";
-import type { TrafficOptions } from "../wire/traffic-kind.js";
+import { observed, type TrafficOptions } from "../wire/traffic-kind.js";
 
 export interface FlowsOptions extends TrafficOptions {
   /** The path of a label list, which adds the column `class`. */
@@ -116,8 +116,9 @@ async function nodeTables(
 export async function flows(
   given: string | readonly string[],
   output: string,
-  options: FlowsOptions = {},
+  givenOptions: FlowsOptions = {},
 ): Promise<FlowsResult> {
+  const options = observed(givenOptions);
   const inputs = [given].flat();
   const { labels, keyFile, observer } = options;
   await checkOutput(output, [...inputs, labels ?? [], keyFile ?? []].flat());

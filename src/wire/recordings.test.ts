@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { frame, hex, join, meterFiles, pcap, START, tcp, udp } from "../../test/support/packets.js";
 import { scratchFolder } from "../../test/support/scratch.js";
-import { openTraffic } from "./traffic.js";
+import { detectTraffic, openTraffic, flows as writeFlows } from "../index.js";
 
 const file = scratchFolder();
 const [CLIENT, SERVER] = ["10.0.0.9", "10.0.0.1"];
@@ -84,4 +84,15 @@ it.each([
   ["0ca5020000010701", /nfdump's own/],
 ])("says what a file that begins with %s is", async (start, advice) => {
   await expect(openTraffic(file("other", hex(start)))).rejects.toThrow(advice);
+});
+
+it("tells a program that passes `note` to the library", async () => {
+  const [path, notes] = [file("sent.pcap", pcap(SENT)), []];
+  const note = (message) => notes.push(message.slice(0, 18));
+  await detectTraffic(path, { note });
+  await writeFlows(path, file("sent.csv"), {
+    note,
+    labels: file("labels.csv", "class,attacker,victim,start,end\nscan,10.9.9.9,,,\n"),
+  });
+  expect(notes).toEqual(["Only one direction", "Only one direction", "1 label matched no"]);
 });

@@ -6,7 +6,7 @@ import type { FeatureName } from "../flow/schema.js";
 import type { MeterSettings } from "../flow/settings.js";
 import type { RadioOptions } from "./lowpan/radio-decoder.js";
 
-export interface TrafficOptions {
+export interface TrafficOptions extends Observer {
   settings?: Partial<MeterSettings>;
   /** Called as each link event is read, which is before the flows around it are reported. */
   onEvent?: (event: LinkEvent) => void;
@@ -15,8 +15,15 @@ export interface TrafficOptions {
   /** One packet in how many an exporter meters, where it does not say. */
   sampling?: number;
   radio?: RadioOptions;
+  /** Hears in place of `note` and `progress`. */
   observer?: Observer;
 }
+
+/** The same options, with the caller's listeners in `observer` however they were given. */
+export const observed = <Options extends TrafficOptions>(options: Options): Options => ({
+  ...options,
+  observer: options.observer ?? options,
+});
 
 /** Reads all the inputs of one kind, in order, into a collector. Each yield lets the flows so far be passed on. */
 export interface TrafficReader {

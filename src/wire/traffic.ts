@@ -8,7 +8,7 @@ import { Vantage } from "../flow/vantage.js";
 import type { Table } from "../table/table.js";
 import { CAPTURES } from "./capture-kind.js";
 import { type Source, sourcesOf, type TrafficInputs } from "./sources.js";
-import type { TrafficKind, TrafficOptions, TrafficReader } from "./traffic-kind.js";
+import { observed, type TrafficKind, type TrafficOptions, type TrafficReader } from "./traffic-kind.js";
 
 export type { TrafficInputs };
 
@@ -29,7 +29,8 @@ export interface Traffic {
 }
 
 /** Turns any traffic inputs into flows. An input of no known kind is refused before any is read. */
-export async function openTraffic(inputs: TrafficInputs, options: TrafficOptions = {}): Promise<Traffic> {
+export async function openTraffic(inputs: TrafficInputs, given: TrafficOptions = {}): Promise<Traffic> {
+  const options = observed(given);
   const sources = await sourcesOf(inputs, options);
   const kinds = new Set(sources.map(({ kind }) => kind));
   const collector = new FlowCollector(options.settings, options.onEvent);
