@@ -138,9 +138,9 @@ export async function learnFlows(
   options: LearnOptions,
 ): Promise<LearnResult> {
   const method = findByName(METHODS, options.method ?? DEFAULT_METHOD, "method");
-  // The site's own novelty score takes the place of auto's.
+  // The site's own novelty score takes the place of auto's, and real attacks do not repeat a simulator's exact values.
   const settings = settingsOf(method, {
-    ...("noveltyRate" in method.parameters && { noveltyRate: 0 }),
+    ...(method.name === "auto" && { noveltyRate: 0, recurrences: false }),
     ...options.set,
   });
   const traffic = await read();

@@ -19,6 +19,7 @@ import { tanhKind } from "../learn/radial/tanh-step.js";
 import { BLOCK_ROWS, type Step, type StepKind } from "../learn/step.js";
 import { forestKind } from "../learn/trees/forest-step.js";
 import { oneHotKind } from "../prepare/one-hot.js";
+import { recurrencesKind } from "../prepare/recurrences.js";
 import { scaleKind } from "../prepare/scale.js";
 import { selectKind } from "../prepare/select.js";
 
@@ -31,6 +32,7 @@ export const STEP_KINDS: readonly StepKind[] = [
   selectKind,
   scaleKind,
   oneHotKind,
+  recurrencesKind,
   forestKind,
   boostKind,
   noveltyKind,

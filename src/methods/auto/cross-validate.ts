@@ -5,12 +5,17 @@ import { shared } from "../../base/shared-arrays.js";
 import { shareWork } from "../../base/threads.js";
 import { foldRows, stratifiedFolds } from "../../evaluate/folds.js";
 import { type Celled, withCells } from "../../learn/boost/cells.js";
+import { chain } from "../../learn/combine.js";
 import { asBinary, type Dataset, datasetRows, type Matrix, matrixRows } from "../../learn/dataset.js";
+import type { Step } from "../../learn/step.js";
 import { binarySides, binDataset } from "../../learn/trees/binning.js";
 import { runStep } from "../../model/steps.js";
+import { columnsWorthCounting, fitRecurrences } from "../../prepare/recurrences.js";
 import { type Candidate, fitCandidate, MOST_BINS_IN_ALL, withRounds } from "./candidates.js";
 
 interface Fold {
+  /** From the rows' own columns to those that are binned. */
+  widening?: Step;
   /** All rows, binned without the held ones' labels, which weigh nothing here. */
   binned: Celled;
   held: Int32Array;
@@ -18,6 +23,8 @@ interface Fold {
 
 export interface Folds {
   data: Dataset;
+  /** The columns for which candidates also see how often each value recurs. */
+  counted: readonly number[];
   folds: Fold[];
   /** The rows that get a score, fold after fold. */
   scored: Dataset;
@@ -29,25 +36,55 @@ export interface Trial {
   probabilities: Matrix;
 }
 
+/** Bins `rows`, with a column more for each that is `counted` in `data`. */
+export async function binWidened(
+  rows: Dataset,
+  { data, counted }: Pick<Folds, "data" | "counted">,
+  arena: Arena,
+  job: Job,
+) {
+  const widening = counted.length > 0 ? fitRecurrences(data, counted) : undefined;
+  const levels = [...rows.levels, ...counted.map(() => 0)];
+  const widened = { ...rows, ...(widening && (await runStep(widening, rows, job))), levels };
+  return { widening, binned: await binDataset(widened, arena, job, MOST_BINS_IN_ALL) };
+}
+
+async function prepareFold(data: Dataset, held: Int32Array, counted: readonly number[], arena: Arena, job: Job) {
+  const training = { ...data, weights: data.weights.slice() };
+  for (const row of held) training.weights[row] = 0;
+  const { widening, binned } = await binWidened(training, { data: training, counted }, arena, {
+    ...job,
+    progress: undefined,
+  });
+  return { widening, binned: withCells(binned, arena), held };
+}
+
 export async function prepareFolds(data: Dataset, count: number, arena: Arena, job: Job): Promise<Folds> {
   const foldOf = stratifiedFolds(data, count, job.random);
   const folds: Fold[] = [];
   for (let fold = 0; fold < count; fold++) {
     const { training, held } = foldRows(foldOf, fold);
-    if (held.length === 0 || training.length === 0) continue;
-    const weights = data.weights.map((weight, row) => (foldOf[row] === fold ? 0 : weight));
-    const binned = await binDataset({ ...data, weights }, arena, { ...job, progress: undefined }, MOST_BINS_IN_ALL);
-    folds.push({ binned: withCells(binned, arena), held });
+    if (held.length > 0 && training.length > 0) folds.push(await prepareFold(data, held, [], arena, job));
   }
-  return { data, folds, scored: datasetRows(data, Int32Array.from(folds.flatMap(({ held }) => [...held]))) };
+  const scored = datasetRows(data, Int32Array.from(folds.flatMap(({ held }) => [...held])));
+  return { data, counted: [], folds, scored };
+}
+
+/** The same folds, with how often values recur. */
+export async function countedFolds(plain: Folds, arena: Arena, job: Job): Promise<Folds> {
+  const counted = columnsWorthCounting(plain.data);
+  if (counted.length === 0) return plain;
+  const folds: Fold[] = [];
+  for (const { held } of plain.folds) folds.push(await prepareFold(plain.data, held, counted, arena, job));
+  return { ...plain, counted, folds };
 }
 
 /** The same folds, as benign against attack. */
-export function binaryFolds({ data, folds, scored }: Folds, arena: Arena): Folds {
+export function binaryFolds(given: Folds, arena: Arena): Folds {
   return {
-    data,
-    scored: asBinary(scored),
-    folds: folds.map((fold) => ({ ...fold, binned: binarySides(fold.binned, arena) })),
+    ...given,
+    scored: asBinary(given.scored),
+    folds: given.folds.map((fold) => ({ ...fold, binned: binarySides(fold.binned, arena) })),
   };
 }
 
@@ -59,7 +96,7 @@ export function tryOnFold(
   // Boosting needs the held rows' weights, to watch their loss.
   const weights = "boost" in candidate ? arena.copy(data.weights) : undefined;
   return async (fold: number) => {
-    const { binned, held } = folds[fold];
+    const { widening, binned, held } = folds[fold];
     const job = soloJob(seed + fold);
     const marks = new Uint8Array(data.rows);
     for (const row of held) marks[row] = 1;
@@ -69,7 +106,7 @@ export function tryOnFold(
       job,
       marks,
     );
-    return { rounds, values: (await runStep(step, matrixRows(data, held), job)).values };
+    return { rounds, values: (await runStep(chain(widening, step), matrixRows(data, held), job)).values };
   };
 }
 

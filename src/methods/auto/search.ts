@@ -1,14 +1,17 @@
+import { Arena } from "../../base/heap.js";
 import type { Job } from "../../base/job.js";
 import { sum } from "../../base/numbers.js";
-import type { Celled } from "../../learn/boost/cells.js";
-import { vote } from "../../learn/combine.js";
-import type { Matrix } from "../../learn/dataset.js";
+import { withCells } from "../../learn/boost/cells.js";
+import { chain, vote } from "../../learn/combine.js";
+import type { Dataset, Matrix } from "../../learn/dataset.js";
 import type { Step } from "../../learn/step.js";
+import { binarySides } from "../../learn/trees/binning.js";
+import { clusterRows } from "../../learn/trees/cluster-rows.js";
 import type { Choices } from "../../model/model-data.js";
 import { blendOf, chooseShares } from "./blend.js";
 import { BOOSTERS, type Candidate, FOREST, fitCandidate } from "./candidates.js";
 import { scoresOf, verdictsOf } from "./class-weights.js";
-import { crossValidate, type Folds, type Trial } from "./cross-validate.js";
+import { binWidened, crossValidate, type Folds, type Trial } from "./cross-validate.js";
 
 /** A round of boosting costs about as much as all bins times all classes. Past this, one booster has to do. */
 const MOST_SEARCHED_BINS = 400_000;
@@ -21,7 +24,7 @@ export interface Blend {
   probabilities: Matrix;
   candidates: Choices["candidates"];
   /** Fits the chosen candidates on all rows. */
-  fit(binned: Celled): Promise<Step>;
+  fit(): Promise<Step>;
 }
 
 /** The candidates that a table of this shape can afford. */
@@ -44,14 +47,14 @@ async function tryCandidates(folds: Folds, candidates: readonly Candidate[], row
   return trials;
 }
 
-/** `rows` is how many the final fit will get. */
+/** The folds are of a sample of `all`, which the final fit gets. */
 export async function searchBlend(
   folds: Folds,
   candidates: readonly Candidate[],
-  rows: number,
+  all: Dataset,
   job: Job,
 ): Promise<Blend> {
-  const trials = await tryCandidates(folds, candidates, rows, job);
+  const trials = await tryCandidates(folds, candidates, all.rows, job);
   const tried = trials.map(({ probabilities }) => probabilities);
   const shares = chooseShares(tried, folds.scored);
   return {
@@ -61,15 +64,17 @@ export async function searchBlend(
       macroF1: scoresOf(verdictsOf({}, probabilities), folds.scored).macroF1,
       share: shares[place],
     })),
-    async fit(binned) {
+    async fit() {
+      using arena = new Arena();
+      const { widening, binned } = await binWidened(all, folds, arena, job);
+      const celled = withCells(clusterRows(binned), arena);
+      const rows = folds.scored.classes < all.classes ? binarySides(celled, arena) : celled;
       const members: Step[] = [];
       for (const { candidate } of trials.filter((_, place) => shares[place] > 0)) {
-        members.push((await fitCandidate(candidate, binned, job)).step);
+        members.push((await fitCandidate(candidate, rows, job)).step);
       }
-      return vote(
-        members,
-        shares.filter((share) => share > 0),
-      );
+      const taken = shares.filter((share) => share > 0);
+      return chain(widening, vote(members, taken));
     },
   };
 }

@@ -11,7 +11,8 @@ import { isSoundModel } from "../soundness.js";
 import { advise } from "./advice.js";
 
 const withGaps = (rows) => rows.map((row, place) => (place % 9 === 0 ? { ...row, bytes: null } : row));
-const training = tableFromRows(withGaps(inventedFlows(1200, 1)));
+const trainingRows = withGaps(inventedFlows(1200, 1));
+const training = tableFromRows(trainingRows);
 const newRows = [...withGaps(inventedFlows(24, 2)), { ...inventedFlows(1, 3)[0], service: "gopher", packets: null }];
 const fresh = tableFromRows(newRows);
 
@@ -39,7 +40,9 @@ function explainAll(model, table = fresh, options = {}) {
 const totalOf = ({ base, contributions }) => base + sum(contributions.map(({ contribution }) => contribution));
 
 /** Whether the cell, as the table has it, passes the test that a path states. */
-function passes({ test, threshold, categories }, cell) {
+function passes({ feature, test, threshold, categories, rows }, cell) {
+  if (rows)
+    return (cell !== null && trainingRows.filter((row) => row[feature] === cell).length > rows) === (test === "common");
   if (categories) return categories.includes(cell || null) === (test === "in");
   if (threshold === undefined) return (cell === null) === (test === "missing");
   return cell === null || cell > threshold === (test === ">");

@@ -5,12 +5,15 @@ import type { GateStep } from "../../learn/gate.js";
 import type { Step } from "../../learn/step.js";
 import type { TreesStep } from "../../learn/trees/nodes.js";
 import { type OneHotStep, spreadWidth } from "../../prepare/one-hot.js";
+import type { RecurrencesStep } from "../../prepare/recurrences.js";
 import { type ScaleStep, TREATMENT } from "../../prepare/scale.js";
 import type { SelectStep } from "../../prepare/select.js";
 
 /** Where a step's input column comes from. */
 export interface Origin {
   readonly feature: number;
+  /** Whether the column holds how often the feature's value occurred in training, and not that value. */
+  readonly isCount?: boolean;
   /** A value of the column, in the feature's own units. */
   undo(value: number): number;
 }
@@ -47,6 +50,11 @@ function originsAfter(step: Step, origins: readonly Origin[]): Origin[] | undefi
       return Array.from((step as SelectStep).columns, (column) => origins[column]);
     case "one-hot":
       return origins.flatMap((origin, column) => Array(spreadWidth((step as OneHotStep).levels[column])).fill(origin));
+    case "recurrences":
+      return [
+        ...origins,
+        ...Array.from((step as RecurrencesStep).columns, (column) => ({ ...origins[column], isCount: true })),
+      ];
     case "scale":
       return origins.map(({ feature, undo }, column) => ({
         feature,

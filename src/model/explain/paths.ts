@@ -1,5 +1,6 @@
 // A walk through a tree, in the table's own units and names.
 
+import { counted } from "../../base/text.js";
 import type { BoostStep } from "../../learn/boost/boost-step.js";
 import { MISSING_VALUE } from "../../learn/trees/ordering.js";
 import { type Feature, levelCount } from "../../prepare/encode.js";
@@ -10,6 +11,8 @@ import type { TreeReader, Walk } from "./tree-reader.js";
 export type Test =
   | { test: "<=" | ">"; threshold: number }
   | { test: "missing" | "present" }
+  /** Whether more than this many training rows had the very same value. */
+  | { test: "rare" | "common"; rows: number }
   /** A category that the model has no name for is in no list. */
   | { test: "in" | "not in"; categories: Cell[] };
 
@@ -64,6 +67,7 @@ export function describeWalk(
     const [column, threshold] = [step.columns[node], step.thresholds[node]];
     const origin = origins[column];
     const feature = features[origin.feature];
+    if (origin.isCount) return { test: wentRight ? "common" : "rare", rows: Math.floor(threshold) };
     if (feature.type === "number") {
       if (threshold < MISSING_VALUE / 3 && step.ordering.fills[column] === MISSING_VALUE) {
         return { test: wentRight ? "present" : "missing" };
@@ -98,6 +102,9 @@ export function spellTest(step: PathStep): string {
     const isFair = typeof step.value !== "number" || step.value > rounded === (step.test === ">");
     const verb = step.value === null ? "counts as" : "is";
     return `${verb} ${step.test === ">" ? "above" : "at most"} ${isFair ? rounded : step.threshold}`;
+  }
+  if ("rows" in step) {
+    return `is a value of ${step.test === "common" ? "more than" : "at most"} ${counted(step.rows, "training row")}`;
   }
   if (!("categories" in step)) return `is ${step.test}`;
   const { categories, test } = step;

@@ -1,4 +1,5 @@
 import { type OneHotStep, OWN_COLUMNS, spreadWidth } from "../../prepare/one-hot.js";
+import type { RecurrencesStep } from "../../prepare/recurrences.js";
 import { type ScaleStep, TREATMENT } from "../../prepare/scale.js";
 import type { SelectStep } from "../../prepare/select.js";
 import type { Exporter } from "./exporter.js";
@@ -26,6 +27,17 @@ export const oneHotExporter: Exporter<OneHotStep> = {
     const inside = graph.op("And", [graph.op("GreaterOrEqual", [values, lows]), graph.op("Less", [values, highs])]);
     const spread = graph.cast(graph.op("Xor", [inside, graph.flags(isShared)]), TYPE.float);
     return graph.op("Where", [graph.flags(slots.map(({ isNumber }) => isNumber)), values, spread]);
+  },
+};
+
+export const recurrencesExporter: Exporter<RecurrencesStep> = {
+  kind: "recurrences",
+  write({ columns, values, counts }, input, graph) {
+    const added = Array.from(columns, (column, place) => {
+      const table = { keys_floats: values[place], values_int64s: counts[place], default_int64: 1 };
+      return graph.cast(graph.op("LabelEncoder", [graph.columns(input, [column])], table), TYPE.float);
+    });
+    return graph.op("Concat", [input, ...added], { axis: 1 });
   },
 };
 

@@ -10,7 +10,7 @@ import type { Exporter } from "./exporter.js";
 import { Graph, TYPE, type Value } from "./graph.js";
 import { networkExporter } from "./network.js";
 import { noveltyExporter } from "./novelty.js";
-import { oneHotExporter, scaleExporter, selectExporter } from "./prepare.js";
+import { oneHotExporter, recurrencesExporter, scaleExporter, selectExporter } from "./prepare.js";
 import { boostExporter, forestExporter } from "./trees.js";
 
 /** A model can be exported if every step in it has its kind here. */
@@ -22,6 +22,7 @@ const EXPORTERS: readonly Exporter[] = [
   selectExporter,
   scaleExporter,
   oneHotExporter,
+  recurrencesExporter,
   forestExporter,
   boostExporter,
   networkExporter,
