@@ -27,6 +27,12 @@ const FEWEST_TO_SHARE = 4;
 const WHOLLY_NEW = 0.05;
 const TRIED_OF_EACH_CLASS = 400;
 
+/** The distinct benign rows that it takes to set novelty's threshold. */
+export function benignRowsNeeded({ noveltyRate }: AlarmSettings, rate?: number): number {
+  if (rate !== undefined) return FEWEST_TO_SHARE / rate;
+  return noveltyRate > 0 ? 1 / noveltyRate : 0;
+}
+
 /** A function that gives novelty's alarms for a rate, unless it is switched off or lacks the `needed` benign rows. */
 async function learnNovelty(truth: Dataset, settings: AlarmSettings, needed: number, job: Job) {
   if (settings.noveltyRate === 0 || needed === Number.POSITIVE_INFINITY) return undefined;
@@ -48,7 +54,7 @@ async function learnNovelty(truth: Dataset, settings: AlarmSettings, needed: num
 
 /** Novelty at its own rate, beside a classifier that has no threshold. */
 export async function noveltyAlarms(truth: Dataset, settings: AlarmSettings, job: Job): Promise<Alarms> {
-  const alarmsAt = await learnNovelty(truth, settings, 1 / settings.noveltyRate, job);
+  const alarmsAt = await learnNovelty(truth, settings, benignRowsNeeded(settings), job);
   return alarmsAt?.(settings.noveltyRate) ?? NO_NOVELTY;
 }
 
@@ -72,7 +78,7 @@ export async function sharedAlarms(
     for (const row of alarms.novel) raised[row] = 1;
     return { ...alarms, threshold: upperCut(gather(raised, benign), weights, rate) };
   }
-  const alarmsAt = await learnNovelty(truth, settings, FEWEST_TO_SHARE / rate, job);
+  const alarmsAt = await learnNovelty(truth, settings, benignRowsNeeded(settings, rate), job);
   if (!alarmsAt) return withThreshold(NO_NOVELTY);
 
   const options = SHARES.map((share) => withThreshold(alarmsAt(share * rate)));

@@ -10,6 +10,7 @@ import { runStep } from "../../model/steps.js";
 import { sharedAlarms } from "./alarms.js";
 import { fitCalibration } from "./calibrate.js";
 import { chooseClassWeights } from "./class-weights.js";
+import { shareRows } from "./time-budget.js";
 
 const rows = inventedFlows(8000, 1);
 const training = tableFromRows(rows);
@@ -50,6 +51,36 @@ describe("auto", () => {
   it("tries fewer candidates when time is short", async () => {
     expect((await train(training, { timeBudget: 0 })).choices.candidates).toHaveLength(2);
     expect(model.data.training.choices.candidates).toHaveLength(4);
+  });
+
+  it("learns from fewer rows when time is short, says so, and still says unknown", async () => {
+    const notes = [];
+    const hasty = (await train(training, { timeBudget: 0, note: (text) => notes.push(text) })).model;
+    expect(notes).toContainEqual(
+      expect.stringMatching(/chooses on 4,000 of the 8,000 distinct rows, and fits on 4,000/),
+    );
+    expect((await evaluate(hasty, fresh)).macroF1).toBeGreaterThan(scores.macroF1 - 0.02);
+    expect(hasty.predictRow(upload).verdict).toBe("unknown");
+  });
+
+  it("keeps the rows that a small rate needs, however short the time", async () => {
+    const notes = [];
+    await train(training, { timeBudget: 0, falsePositiveRate: 0.001, note: (text) => notes.push(text) });
+    expect(notes.filter((text) => /time budget|Novelty needs/.test(text))).toEqual([]);
+  });
+
+  it("is the same model with time to spare", async () => {
+    expect((await train(training, { timeBudget: 1e6 })).model.data).toEqual(model.data);
+  });
+
+  it("gives no score if no attack could be held out", async () => {
+    const notes = [];
+    const benign = rows.filter((row) => row.class === "benign").slice(0, 300);
+    const { choices } = await train(tableFromRows([...benign, upload, { ...rows[0], packets: 9e6, class: "flood" }]), {
+      note: (text) => notes.push(text),
+    });
+    expect(choices).toBeUndefined();
+    expect(notes).toContainEqual(expect.stringContaining("this model is untested"));
   });
 });
 
@@ -106,10 +137,21 @@ it.each([undefined, 0.02])(
   async (falsePositiveRate) => {
     const same = { ...rows[0], service: "ntp", packets: 77_777, class: "replay" };
     const table = tableFromRows([...rows.slice(0, 2000), ...new Array(300).fill(same)]);
-    const { model } = await train(table, { falsePositiveRate, check: false });
+    const notes = [];
+    const { model } = await train(table, { falsePositiveRate, check: false, note: (text) => notes.push(text) });
     expect(model.predictRow(same).verdict).toBe("replay");
+    expect(notes).toContainEqual(expect.stringMatching(/scores leave out "?replay/));
   },
 );
+
+it.each([
+  ["nothing, with time for all", 500_000, 50_000, 300_000],
+  ["both alike", 120_000, 20_000, 60_000],
+  ["only the final fit, if the search needs less than half", 400_000, 50_000, 250_000],
+  ["no further than the least", -1, 4000, 4000],
+])("a time budget cuts %s", (_, work, searchRows, fitRows) => {
+  expect(shareRows(work, { searchRows: 50_000, fitRows: 300_000 }, 4, 4000)).toEqual({ searchRows, fitRows });
+});
 
 it.each(["auto", "boost", "logistic", "novelty"])(
   "%s flags the share of benign rows that is asked for",

@@ -1,17 +1,35 @@
 // Our own method. Everything is chosen by cross-validation on the training rows: see docs/auto.md.
 import { Arena } from "../../base/heap.js";
+import type { Job } from "../../base/job.js";
+import { sum } from "../../base/numbers.js";
 import { real, toggle, whole, withDefault } from "../../base/parameters.js";
 import { rowsToBoost } from "../../learn/boost/cells.js";
-import { BENIGN } from "../../learn/dataset.js";
+import { BENIGN, classTotals } from "../../learn/dataset.js";
 import { fitForest, RANDOM_FOREST } from "../../learn/trees/forests.js";
 import { MOST_COUNTED_COLUMNS } from "../../prepare/recurrences.js";
 import { sampleEvenly } from "../../prepare/sample.js";
+import { listNames } from "../../table/select.js";
 import { checkEvidence } from "../false-positive-rate.js";
 import { defineMethod } from "../method.js";
 import { noveltyParameters } from "../novelty.js";
+import { benignRowsNeeded } from "./alarms.js";
 import { scoresOf } from "./class-weights.js";
-import { prepareFolds } from "./cross-validate.js";
+import { type Folds, prepareFolds } from "./cross-validate.js";
 import { designForMacroF1, designForRate } from "./designs.js";
+import { rowsInTime } from "./time-budget.js";
+
+/** Whether the folds held out benign rows and attacks. A class with one distinct row is never held out. */
+function isScorable({ data, scored }: Folds, job: Job): boolean {
+  const [known, tested] = [data, scored].map(classTotals);
+  if (tested[BENIGN] === 0 || sum(tested) === tested[BENIGN]) {
+    job.note?.("There are too few distinct benign rows or attacks to cross-validate, so this model is untested.");
+    return false;
+  }
+  const untested = data.classNames?.filter((_, label) => known[label] > 0 && tested[label] === 0) ?? [];
+  if (untested.length > 0)
+    job.note?.(`The cross-validated scores leave out ${listNames(untested)}, for lack of distinct rows.`);
+  return true;
+}
 
 export const auto = defineMethod({
   name: "auto",
@@ -34,9 +52,11 @@ export const auto = defineMethod({
   mostRows: ({ width, classes }, { fitRows }) =>
     Math.min(fitRows, rowsToBoost({ width: width + MOST_COUNTED_COLUMNS, classes })),
 
-  async fit(data, settings, job, { falsePositiveRate: rate } = {}) {
+  async fit(all, settings, job, { falsePositiveRate: rate } = {}) {
     using arena = new Arena();
-    const folds = await prepareFolds(sampleEvenly(data, settings.searchRows, job.random), settings.folds, arena, job);
+    const { searchRows, fitRows } = await rowsInTime(all, settings, benignRowsNeeded(settings, rate), job);
+    const data = sampleEvenly(all, fitRows, job.random);
+    const folds = await prepareFolds(sampleEvenly(data, searchRows, job.random), settings.folds, arena, job);
     const truth = folds.scored;
     if (truth.rows === 0) {
       if (rate !== undefined) checkEvidence(0, rate, job);
@@ -47,10 +67,7 @@ export const auto = defineMethod({
     const { decision, verdicts, novel, candidates, released, fit } =
       rate === undefined ? await designForMacroF1(designing) : await designForRate(designing, rate);
     for (const row of novel) if (verdicts[row] === BENIGN) verdicts[row] = data.classes;
-    return {
-      step: await fit(),
-      decision,
-      choices: { candidates, ...scoresOf(verdicts, truth), released },
-    };
+    const choices = isScorable(folds, job) ? { candidates, ...scoresOf(verdicts, truth), released } : undefined;
+    return { step: await fit(), decision, choices };
   },
 });

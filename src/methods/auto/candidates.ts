@@ -44,10 +44,13 @@ export async function fitCandidate(
   job: Job,
   held?: Uint8Array,
 ): Promise<{ step: Step; rounds: number }> {
-  if ("forest" in candidate) return { step: await growForest(data, candidate.forest, job), rounds: 0 };
+  if ("forest" in candidate)
+    return { step: await growForest(data, candidate.forest, job), rounds: candidate.forest.trees };
   return growBoost(data, { ...candidate.boost, watch: held && { held, patience: PATIENCE } }, job);
 }
 
+/** A forest's rounds are its trees. */
 export function withRounds(candidate: Candidate, rounds: number): Candidate {
-  return "boost" in candidate ? { ...candidate, boost: { ...candidate.boost, rounds } } : candidate;
+  if ("forest" in candidate) return { ...candidate, forest: { ...candidate.forest, trees: rounds } };
+  return { ...candidate, boost: { ...candidate.boost, rounds } };
 }
