@@ -63,6 +63,9 @@ describe("a note names the cause", () => {
     ["a clock set back a little", pcap(stepped(-30)), /^50.0% of the packets are out of order/],
     ["a clock set forward", pcap(stepped(86_400)), /^No packet came for over an hour in 1 place/],
     ["a short snap length", pcap(answers, { snapLength: 68 }), /^The snap length cut 5 DNS messages/],
+    ["cut IP headers", pcap(FRAMES, { snapLength: 30 }), /^Of 60 frames.*ip_truncated 60.*tcpdump -s 0/],
+    ["cut TCP headers", pcap(FRAMES, { snapLength: 44 }), /^Of 60 frames.*tcp_truncated 60/],
+    ["encrypted Wi-Fi", pcap([[0, join("0841", Buffer.alloc(60))]], { linkType: 105 }), /wifi_encrypted 1.*wired side/],
     ["exports read as packets", pcap([[0, frame(CLIENT, SERVER, udp(5000, 2055, 72))]]), /add --netflow/],
     ["a log without counts", zeekLog([1, 2, 3, 4, 5], 7), /^5 of 5 flows have no count of packets/],
   ])("for %s", async (_, content, note) => {

@@ -9,6 +9,7 @@ import type { Table } from "../table/table.js";
 import { CAPTURES } from "./capture-kind.js";
 import { type Source, sourcesOf, type TrafficInputs } from "./sources.js";
 import { observed, type TrafficKind, type TrafficOptions, type TrafficReader } from "./traffic-kind.js";
+import { unreadableNotes } from "./unreadable.js";
 
 export type { TrafficInputs };
 
@@ -41,7 +42,7 @@ export async function openTraffic(inputs: TrafficInputs, given: TrafficOptions =
       yield batch;
       if (reuse) collector.finished.recycle(batch);
     }
-    for (const note of vantage.notes()) options.observer?.note?.(note);
+    for (const note of [...unreadableNotes(collector.counts), ...vantage.notes()]) options.observer?.note?.(note);
     if (vantage.seemsExports && kinds.has(CAPTURES)) {
       options.observer?.note?.(
         "These packets look like NetFlow or IPFIX. For the flows that they report, add --netflow.",
