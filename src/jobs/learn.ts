@@ -6,7 +6,7 @@ import { Random } from "../base/random.js";
 import { counted, formatCount } from "../base/text.js";
 import { HomeNetworks } from "../detect/home.js";
 import type { Incident } from "../detect/incidents.js";
-import { flowsWhere } from "../detect/site/replay.js";
+import { flowsWhere, siftFlows } from "../detect/site/replay.js";
 import { type SiteTraffic, siteExamples } from "../detect/site/site-examples.js";
 import { surveyDevices } from "../detect/site/survey.js";
 import { partOfAny } from "../detect/site/suspect-flows.js";
@@ -43,7 +43,8 @@ export interface LearnOptions extends RunOptions, Omit<DetectTrafficOptions, "mo
 
 /** A site's flows, in the order in which they ended, without those that are suspect. */
 export interface SiteFlows {
-  readonly batches: readonly FlowBatch[];
+  /** A learning empties this, so that their memory is free for the fitting. */
+  readonly batches: FlowBatch[];
   /** What their input could supply. */
   readonly features: readonly string[];
   readonly settings: MeterSettings;
@@ -78,9 +79,17 @@ const CHECKED_SHARE = 1 / 4;
 const NOVEL = 2 / 3;
 const NOVELTY_POINTS = 2000;
 
+const flowsIn = (batches: readonly FlowBatch[]) => sum(batches.map(({ rows }) => rows));
+
 /** The times between which nearly all flows begin, so that a few with a wrong clock do not count. */
 function spanOf(batches: readonly FlowBatch[]): [start: number, end: number] {
-  const starts = Float64Array.from(batches.flatMap(({ firstSeen }) => [...firstSeen])).sort();
+  const starts = new Float64Array(flowsIn(batches));
+  let at = 0;
+  for (const { firstSeen, rows } of batches) {
+    starts.set(firstSeen, at);
+    at += rows;
+  }
+  starts.sort();
   const strays = Math.floor(starts.length / 1000);
   return starts.length > 0 ? [starts[strays], starts[starts.length - 1 - strays]] : [0, 0];
 }
@@ -90,12 +99,11 @@ async function readSite(inputs: TrafficInputs, options: LearnOptions): Promise<S
   const { findings, traffic } = await readAndDetect(inputs, { ...options, observer: options }, (batch) => {
     if (all.push(batch) * BATCH_ROWS > MOST_FLOWS + BATCH_ROWS) all.shift();
   });
-  const read = sum(all.map(({ rows }) => rows));
+  const read = flowsIn(all);
   if (read < findings.flows) options.note?.(`Learning from the latest ${formatCount(read)} flows, the limit.`);
   const incidents = options.trustAll ? [] : findings.incidents;
   const isSuspect = partOfAny(incidents);
-  const batches = flowsWhere(all.splice(0), (batch, row) => !isSuspect(batch, row));
-  const flows = sum(batches.map(({ rows }) => rows));
+  const batches = siftFlows(all, (batch) => (row) => !isSuspect(batch, row));
   const { features, settings } = traffic;
   return {
     batches,
@@ -103,7 +111,7 @@ async function readSite(inputs: TrafficInputs, options: LearnOptions): Promise<S
     settings,
     givenHome: options.home,
     homeNetworks: findings.homeNetworks,
-    leftOut: { incidents, flows: read - flows },
+    leftOut: { incidents, flows: read - flowsIn(batches) },
   };
 }
 
@@ -145,7 +153,7 @@ export async function learnFlows(
   });
   const traffic = await read();
   const { batches, homeNetworks, leftOut, profiles, givenHome = [] } = traffic;
-  const flows = sum(batches.map(({ rows }) => rows));
+  const flows = flowsIn(batches);
   const [start, end] = spanOf(batches);
   checkAmount(flows, end - start, options);
 
@@ -158,6 +166,8 @@ export async function learnFlows(
       "No device at home has enough flows to learn from. Record for longer, or name the site's networks with --home.",
     );
   }
+  const devices = profiles ?? surveyDevices(batches, home);
+  const latest = siftFlows(batches, (batch) => (row) => batch.firstSeen[row] >= cut);
   const data = await fitSite(
     {
       batches: earlier,
@@ -173,10 +183,8 @@ export async function learnFlows(
   );
 
   const allowed = Math.floor(((options.falseAlarmsPerDay ?? 1) * (end - cut)) / DAY);
-  const latest = flowsWhere(batches, ({ firstSeen }, row) => firstSeen[row] >= cut);
   const { level, incidents } = chooseLevel(data, site, latest, allowed);
   if (incidents > allowed) options.note?.("No threshold keeps to the budget of false alarms. Learn from more traffic.");
-  const devices = profiles ?? surveyDevices(batches, home);
   return {
     model: withSite(data, { ...site, ...level, devices, home: givenHome }),
     method: method.name,

@@ -23,7 +23,8 @@ const ROUND_SECONDS = 2 * 86400;
 const STAND_IN: KnownHost = { address: "10.0.0.2" };
 
 export interface SiteTraffic {
-  readonly batches: readonly FlowBatch[];
+  /** Emptied once the attacks have been laid over them, so that their memory is free for the rest. */
+  readonly batches: FlowBatch[];
   readonly start: number;
   readonly end: number;
   readonly devices: readonly DeviceProfile[];
@@ -94,6 +95,7 @@ export function siteExamples(site: SiteTraffic, random: Random) {
       attackRound(site, gateway, (round + 0.5) / rounds, sampler, random);
       return sampler.rows();
     });
+    site.batches.length = 0;
     const invented = Array.from({ length: inventedSites }, (_, place) => {
       onProgress((rounds + place) / (rounds + inventedSites));
       return inventedSite(random.seed());

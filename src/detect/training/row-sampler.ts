@@ -19,6 +19,7 @@ const YOUNGEST_BEACON = 900;
 const LARGE_UPLOAD = { bytes: 500_000, copies: 3 };
 /** Simulated floods hit new peers, but a flood is one also between old acquaintances. This share is made to look so. */
 const AGED_FLOODS = 1 / 3;
+const ROWS_A_BUFFER = 256;
 
 export interface SampledRow {
   readonly label: number;
@@ -58,6 +59,7 @@ export class RowSampler {
   readonly #random: Random;
   readonly #most: { ofKind: number; ofAttack: number };
   readonly #pools = new Map<number | AttackLabel, { seen: number; rows: (SampledRow & { isLarge: boolean })[] }>();
+  #room = new Float32Array(0);
 
   constructor(columns: readonly string[], most: { ofKind: number; ofAttack: number }, random: Random) {
     this.#places = columns.map((name) => FLOW_COLUMNS.indexOf(name));
@@ -79,7 +81,9 @@ export class RowSampler {
       const slot = ++pool.seen <= most ? pool.seen - 1 : this.#random.below(pool.seen);
       if (slot >= most) continue;
       const isLarge = flows.history[H.outbound][row] === 1 && columns[F.src_bytes][row] >= LARGE_UPLOAD.bytes;
-      pool.rows[slot] = { label, isLarge, values: Float32Array.from(this.#places, (at) => columns[at][row]) };
+      const values = pool.rows[slot]?.values ?? this.#newValues();
+      for (let place = 0; place < values.length; place++) values[place] = columns[this.#places[place]][row];
+      pool.rows[slot] = { label, isLarge, values };
     }
   }
 
@@ -90,6 +94,15 @@ export class RowSampler {
       const repeated = Array.from({ length: Math.ceil(this.#most.ofAttack / 4 / rows.length) }, () => rows).flat();
       return FLOW_CLASSES[rows[0].label] === "flood" ? repeated.map((row) => this.#perhapsAged(row)) : repeated;
     });
+  }
+
+  /** Rows share buffers, since each buffer costs the garbage collector far more than its bytes. */
+  #newValues(): Float32Array {
+    const width = this.#places.length;
+    if (this.#room.length < width) this.#room = new Float32Array(ROWS_A_BUFFER * width);
+    const values = this.#room.subarray(0, width);
+    this.#room = this.#room.subarray(width);
+    return values;
   }
 
   #perhapsAged(row: SampledRow): SampledRow {
@@ -105,7 +118,8 @@ export function labelledTable(
   rows: readonly SampledRow[],
 ): { table: Table; labels: Labels } {
   const column = (name: string, place: number) => {
-    const values = shared(Float32Array, rows.length).map((_, row) => rows[row].values[place]);
+    const values = shared(Float32Array, rows.length);
+    for (let row = 0; row < rows.length; row++) values[row] = rows[row].values[place];
     return { name, type: "number" as const, values };
   };
   return {

@@ -1,7 +1,7 @@
 import { InputError } from "../../../base/errors.js";
 import { identify } from "../../../detect/history.js";
 import { HomeNetworks } from "../../../detect/home.js";
-import { flowsWhere } from "../../../detect/site/replay.js";
+import { siftFlows } from "../../../detect/site/replay.js";
 import { SiteProfile } from "../../../detect/site/site-profile.js";
 import { surveyDevices } from "../../../detect/site/survey.js";
 import { type LearnOptions, type LearnResult, learnFlows, type SiteFlows } from "../../../jobs/learn.js";
@@ -33,10 +33,9 @@ function forOneDevice(site: SiteFlows, { device, earlier, drifted }: OneDevice):
     others.filter((each) => drifted.some((known) => isProfileOf(each, known))).map(({ key }) => key),
   );
   const habits = new SiteProfile(earlier);
-  const identified = new Map(site.batches.map((batch) => [batch, identify(batch, home)]));
-  const batches = flowsWhere(site.batches, (batch, row) => {
-    const flows = identified.get(batch);
-    return !flows || !distrusted.has(flows.keys.device[row]) || habits.isHabit(flows, row);
+  const batches = siftFlows(site.batches, (batch) => {
+    const flows = identify(batch, home);
+    return (row) => !distrusted.has(flows.keys.device[row]) || habits.isHabit(flows, row);
   });
   return { ...site, batches, profiles: [...others, ...own] };
 }

@@ -110,7 +110,9 @@ function decodeColumns({ rows, columns }: z.infer<typeof HEAD>, body: Buffer): F
       .array(z.string().nullable())
       .length(rows)
       .parse(JSON.parse(String(found.get(name)?.[1])));
-    return cells.map((cell) => cell ?? undefined);
+    // Few names fill many rows, and each is kept once.
+    const distinct = new Map(cells.map((cell) => [cell, cell ?? undefined]));
+    return cells.map((cell) => distinct.get(cell));
   }
   const batch = batchOver(rows);
   for (const [name, field] of Object.entries(FIELDS)) batch[field].set(numbers(name));

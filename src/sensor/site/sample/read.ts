@@ -6,7 +6,7 @@ import { counted } from "../../../base/text.js";
 import type { Incident } from "../../../detect/incidents.js";
 import { flowsWhere } from "../../../detect/site/replay.js";
 import { MARGIN, partOfAny } from "../../../detect/site/suspect-flows.js";
-import { BatchBuilder, type FlowBatch } from "../../../flow/batch.js";
+import type { FlowBatch } from "../../../flow/batch.js";
 import { DEFAULT_METER_SETTINGS } from "../../../flow/settings.js";
 import type { SiteFlows } from "../../../jobs/learn.js";
 import { type IncidentRecord, OWN } from "../../records.js";
@@ -36,14 +36,18 @@ function unlessFaulty<Result>(read: () => Result, faults: Map<string, number>): 
   }
 }
 
+/** It does not hold on to the block's bytes. */
+type DecodedBlock = Omit<SampleBlock, "decode"> & { readonly batch: FlowBatch | undefined };
+
 /** The newest first. Flows that were metered with other timeouts than the newest mean something else. */
-function latestBlocks(store: Store, seconds: number, faults: Map<string, number>): SampleBlock[] {
-  const blocks: SampleBlock[] = [];
+function latestBlocks(store: Store, seconds: number, faults: Map<string, number>): DecodedBlock[] {
+  const blocks: DecodedBlock[] = [];
   let covered = 0;
   for (const bytes of store.samples.blocks("newest")) {
     const block = unlessFaulty(() => openBlock(bytes), faults);
     if (!block || !isDeepStrictEqual(block.meter, (blocks[0] ?? block).meter)) continue;
-    blocks.push(block);
+    const { decode, ...facts } = block;
+    blocks.push({ ...facts, batch: unlessFaulty(decode, faults) });
     covered += block.seconds;
     if (covered > seconds) break;
   }
@@ -86,10 +90,10 @@ export function readSample(store: Store, options: SampleOptions): SiteFlows {
   ];
   const suspectsIn = options.trustAll ? () => [] : suspectFinder(store);
   const leftOut = { incidents: new Map<string, Incident>(), flows: 0 };
-  const kept = new BatchBuilder();
+  const batches: FlowBatch[] = [];
   let [previous, shift] = [Number.NaN, 0];
   for (let block = blocks.pop(); block; block = blocks.pop()) {
-    const batch = unlessFaulty(block.decode, faults);
+    const { batch } = block;
     if (!batch) continue;
     const middle = medianEnd(batch);
     if (Math.abs(middle - previous) > LONGEST_STEP) shift += previous + HOUR - middle;
@@ -101,11 +105,11 @@ export function readSample(store: Store, options: SampleOptions): SiteFlows {
     const isSuspect = partOfAny(suspects);
     const [benign] = flowsWhere([timely], (flows, row) => !isSuspect(flows, row));
     leftOut.flows += timely.rows - (benign?.rows ?? 0);
-    if (benign) kept.append(shifted(benign, shift), 0, benign.rows);
+    if (benign) batches.push(shifted(benign, shift));
   }
   for (const [cause, count] of faults) options.note?.(`${cause} Skipped: ${counted(count, "block")}.`);
   return {
-    batches: kept.take("all"),
+    batches,
     features,
     settings: { ...DEFAULT_METER_SETTINGS, ...newest?.meter },
     homeNetworks,
