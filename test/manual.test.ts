@@ -31,8 +31,9 @@ function run(command) {
 beforeAll(() => {
   scratch("train.csv", asCsv(inventedFlows(1000, 1)));
   scratch("test.csv", asCsv(inventedFlows(300, 2)));
-  // The guide's interface is not on this machine.
-  scratch("greywatch.yaml", blocksOf("docs/operators.md", "yaml")[0].replace("interfaces: wlan0", "zep: 17754"));
+  // The guide's interface is not on this machine, and its port and folder may be in use.
+  const settings = blocksOf("docs/operators.md", "yaml")[0].replace("interfaces: wlan0", "zep: 127.0.0.1:0");
+  scratch("greywatch.yaml", `${settings}state: ${scratch("state")}\npage:\n  listen: 0\n`);
   mkdirSync(scratch("node_modules"));
   symlinkSync(ROOT, scratch("node_modules/greywatch"));
 });

@@ -184,6 +184,19 @@ describe("the sensor's settings", () => {
 
   it("through the command", () => {
     const config = scratch("c.yaml", ENCODINGS["UTF-16"](ENCODINGS.CRLF(YAML)));
-    expect(greywatch("watch", "--check", "--config", config).stdout).toBe("The settings are valid.\n");
+    expect(
+      greywatch(
+        "watch",
+        "--check",
+        "--config",
+        config,
+        "--zep",
+        "127.0.0.1:0",
+        "--listen",
+        "0",
+        "--state",
+        scratch("state"),
+      ).stdout,
+    ).toBe("The settings are valid.\n");
   });
 });

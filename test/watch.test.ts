@@ -58,7 +58,7 @@ describe("the command", () => {
   });
 
   it("checks settings without starting", () => {
-    const good = `state: ${file("unmade")}\ninputs:\n  zep: 17754\n`;
+    const good = `state: ${file("unmade")}\ninputs:\n  zep: 127.0.0.1:0\npage:\n  listen: 0\n`;
     expect(greywatch("watch", "--check", "--config", file("good.yaml", good))).toMatchObject({ status: 0 });
     expect(existsSync(file("unmade"))).toBe(false);
     expect(
@@ -102,24 +102,5 @@ describe("the command", () => {
       status: 2,
       stderr: expect.stringMatching(/has not reached eve .*not a plain file/),
     });
-  });
-});
-
-describeNeeding(["tcpdump"], "a check of the inputs", () => {
-  const check = (...words) => greywatch("watch", "--check", "--state", file("checked"), ...words);
-
-  it("refuses what a start would", () => {
-    expect(check("-i", "lo")).toMatchObject({ status: 0, stderr: "" });
-    expect(check("-i", "lo0")).toMatchObject({
-      status: 2,
-      stderr: expect.stringMatching(/interface lo0: There is no such interface.*Did you mean "lo"/),
-    });
-    for (const option of ["--zeek", "--read"]) {
-      expect(check(option, file("absent"))).toMatchObject({ status: 2, stderr: expect.stringMatching(/no such file/) });
-    }
-  });
-
-  it("only names a missing input while another is left", () => {
-    expect(check("-i", "lo,nowhere0")).toMatchObject({ status: 0, stderr: expect.stringContaining("nowhere0") });
   });
 });

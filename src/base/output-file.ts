@@ -48,6 +48,18 @@ export async function checkOutput(path: string, inputs: readonly string[]): Prom
   });
 }
 
+/** Fails if this folder, which need not be there, could not be made or have a file made in it. It makes nothing. */
+export async function checkFolder(folder: string, purpose = folder): Promise<void> {
+  try {
+    // With the slash, a file is no folder.
+    await access(`${folder}/`, constants.W_OK | constants.X_OK);
+  } catch (error) {
+    const isToBeMade = (error as NodeJS.ErrnoException).code === "ENOENT" && dirname(folder) !== folder;
+    if (!isToBeMade) throw explainFileError(error, "write", purpose);
+    await checkFolder(dirname(folder), purpose);
+  }
+}
+
 /** Makes a folder for outputs, unless it is there. */
 export async function makeFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true }).catch((error) => {

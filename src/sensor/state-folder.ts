@@ -1,11 +1,14 @@
-import { chmod, lchown, readdir, stat } from "node:fs/promises";
+import { access, chmod, constants, lchown, readdir, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { explainFileError } from "../base/input-file.js";
-import { makeFolder } from "../base/output-file.js";
+import { checkFolder, makeFolder } from "../base/output-file.js";
 import { Database } from "./store/database.js";
-import { STORE_FILE } from "./store/store.js";
+import { rehearseStore, STORE_FILE } from "./store/store.js";
+
+/** That of deploy/greywatch.service. */
+export const SERVICE_STATE_FOLDER = "/var/lib/greywatch";
 
 /** The folder that systemd gives the service, or else the user's own by the XDG rules. */
 export function defaultStateFolder(): string {
@@ -23,9 +26,7 @@ async function isShared(folder: string, mode: number): Promise<boolean> {
   return names.length > 0 && !names.includes(STORE_FILE);
 }
 
-/** Makes the folder, private to its user, and holds it against a second sensor or hub until disposed. */
-export async function claimStateFolder(folder: string): Promise<Disposable> {
-  await makeFolder(folder);
+async function refuseAnothers(folder: string): Promise<void> {
   const { uid, mode } = await stat(folder);
   // Root too is refused: the owner's sensor could not read the files that it would leave.
   if (uid !== (process.geteuid?.() ?? uid)) {
@@ -38,6 +39,23 @@ export async function claimStateFolder(folder: string): Promise<Disposable> {
       `${folder} is in other use, and a state folder is made private. Name one of its own, such as ${join(folder, "greywatch-state")}.`,
     );
   }
+}
+
+/** Throws what `claimStateFolder` and opening the store would, unless that is the lock. It changes nothing. */
+export async function rehearseStateFolder(folder: string): Promise<void> {
+  if (!(await stat(folder).catch(() => undefined))?.isDirectory()) return checkFolder(folder);
+  await refuseAnothers(folder);
+  await access(folder, constants.W_OK).catch((error) => {
+    // Its mode is put right when it is claimed.
+    if (error.code !== "EACCES") throw explainFileError(error, "write", folder);
+  });
+  rehearseStore(folder);
+}
+
+/** Makes the folder, private to its user, and holds it against a second sensor or hub until disposed. */
+export async function claimStateFolder(folder: string): Promise<Disposable> {
+  await makeFolder(folder);
+  await refuseAnothers(folder);
   await chmod(folder, 0o700).catch((error) => {
     throw explainFileError(error, "write", folder);
   });

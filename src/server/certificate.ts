@@ -6,32 +6,20 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { InputError } from "../base/errors.js";
 import { ownAddresses } from "../base/hosts.js";
-import { readSmallFile } from "../base/input-file.js";
 import { writeAtomically } from "../base/output-file.js";
+import { type Identity, readIdentity } from "../base/pem-files.js";
 import type { PageSettings } from "../sensor/page-settings.js";
 import { isEverywhere, isLoopback } from "./names.js";
 
-export interface Identity {
-  readonly cert: string;
-  readonly key: string;
+/** Where a certificate that is made here is kept. A rehearsal only reads there. */
+export interface Keeping {
+  readonly folder: string;
+  readonly isRehearsal?: boolean;
 }
 
 /** Apple's systems refuse a server's certificate that lasts longer. */
 const DAYS = 825;
 const RENEWAL_MILLISECONDS = 30 * 86_400_000;
-
-/** The operator's own certificate. */
-async function readIdentity(files: { certificate: string; key: string }): Promise<Identity> {
-  const identity = { cert: await readSmallFile(files.certificate), key: await readSmallFile(files.key) };
-  try {
-    (await import("node:tls")).createSecureContext(identity);
-    return identity;
-  } catch (error) {
-    throw new InputError(
-      `${files.certificate} and ${files.key} are not a certificate and its unencrypted key in PEM: ${(error as Error).message}.`,
-    );
-  }
-}
 
 /** Node can read certificates, but not make them. */
 async function makePem(names: readonly string[]): Promise<string> {
@@ -58,19 +46,19 @@ function serves(pem: string, names: readonly string[]): boolean {
 }
 
 /** A self-signed certificate. It is kept for as long as it serves `names`, so that a browser asks about it once. */
-async function ownIdentity(folder: string, names: readonly string[], addresses: readonly string[]) {
+async function ownIdentity({ folder, isRehearsal }: Keeping, names: readonly string[], addresses: readonly string[]) {
   const path = join(folder, "page.pem");
   const kept = await readFile(path, "utf8").catch(() => "");
   const pem = serves(kept, names) ? kept : await makePem([...new Set([...names, ...addresses])]);
-  if (pem !== kept) await writeAtomically(path, (write) => write(pem), 0o600);
+  if (pem !== kept && !isRehearsal) await writeAtomically(path, (write) => write(pem), 0o600);
   return { cert: pem, key: pem };
 }
 
 /** What a server on `address` shows its clients, unless it speaks plain HTTP. */
-export async function identityFor(tls: PageSettings["tls"], address: string, names: string[], folder: string) {
-  if (typeof tls === "object") return readIdentity(tls);
+export async function identityFor(tls: PageSettings["tls"], address: string, names: string[], keeping: Keeping) {
+  if (typeof tls === "object") return readIdentity(tls.certificate, tls.key);
   if (tls === false || (tls === "auto" && isLoopback(address))) return undefined;
-  return ownIdentity(folder, names, isEverywhere(address) ? ownAddresses().map((own) => own.address) : []);
+  return ownIdentity(keeping, names, isEverywhere(address) ? ownAddresses().map((own) => own.address) : []);
 }
 
 export const fingerprintOf = ({ cert }: Identity) => new X509Certificate(cert).fingerprint256;

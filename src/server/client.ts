@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { json } from "node:stream/consumers";
 import { InputError } from "../base/errors.js";
 import type { Order } from "../sensor/orders.js";
+import type { InputStatus } from "../sensor/status.js";
 import { controlSocket, type Link, type Question, type Reply } from "./control-socket.js";
 
 const PATIENCE_MILLISECONDS = 60_000;
@@ -29,3 +30,6 @@ export const sendOrder = (stateFolder: string, order: Order) => ask<string>(stat
 
 /** Gives `undefined` if nothing is running on that folder. */
 export const askForLink = (stateFolder: string, link: "show" | "renew") => ask<Link>(stateFolder, { link });
+
+/** Gives `undefined` if nothing is running on that folder. */
+export const askForInputs = (stateFolder: string) => ask<InputStatus[]>(stateFolder, { inputs: true });

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Order } from "../sensor/orders.js";
 
 /** One JSON text each way. */
-export type Question = { order: Order } | { link: "show" | "renew" };
+export type Question = { order: Order } | { link: "show" | "renew" } | { inputs: true };
 export type Reply<Answer> = { answer: Answer } | { error: string; isInputError: boolean };
 
 export interface Link {

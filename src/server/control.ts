@@ -6,16 +6,29 @@ import { z } from "zod";
 import { InputError } from "../base/errors.js";
 import type { Desk } from "../sensor/desk.js";
 import { ORDER } from "../sensor/orders.js";
+import type { InputStatus } from "../sensor/status.js";
 import { controlSocket, type Link, type Reply } from "./control-socket.js";
 import { valid } from "./valid.js";
 
-const QUESTION = z.strictObject({ order: ORDER.optional(), link: z.enum(["show", "renew"]).optional() });
+const QUESTION = z.strictObject({
+  order: ORDER.optional(),
+  link: z.enum(["show", "renew"]).optional(),
+  inputs: z.literal(true).optional(),
+});
 
 type Linker = (shouldRenew: boolean) => Promise<Link>;
 
-async function replyTo(socket: Socket, desk: Desk, linker: Linker): Promise<Reply<string | Link>> {
+async function replyTo(
+  socket: Socket,
+  desk: Desk,
+  linker: Linker,
+): Promise<Reply<string | Link | readonly InputStatus[]>> {
   try {
-    const { order, link } = valid(QUESTION, JSON.parse(await text(socket.iterator({ destroyOnReturn: false }))));
+    const { order, link, inputs } = valid(
+      QUESTION,
+      JSON.parse(await text(socket.iterator({ destroyOnReturn: false }))),
+    );
+    if (inputs) return { answer: desk.status().inputs };
     return { answer: await (order ? desk.follow(order) : linker(link === "renew")) };
   } catch (error) {
     return { error: (error as Error).message, isInputError: error instanceof InputError };

@@ -91,7 +91,8 @@ describeNeeding(["openssl"], "TLS", () => {
 
   it("is on by default off loopback, and only there", async () => {
     aDesk(scratch("auto"));
-    const has = async (tls, address) => Boolean(await identityFor(tls, address, ["localhost"], scratch("auto")));
+    const has = async (tls, address) =>
+      Boolean(await identityFor(tls, address, ["localhost"], { folder: scratch("auto") }));
     expect([await has("auto", "127.0.0.1"), await has("auto", "::1")]).toEqual([false, false]);
     expect([await has("auto", "0.0.0.0"), await has("auto", "192.168.1.1")]).toEqual([true, true]);
     expect(await has(false, "0.0.0.0")).toBe(false);

@@ -1,14 +1,15 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { InputError } from "../base/errors.js";
 import { listenFault, ownAddresses } from "../base/hosts.js";
+import type { Identity } from "../base/pem-files.js";
 import { withPort } from "../base/text.js";
 import type { Desk } from "../sensor/desk.js";
 import type { Log } from "../sensor/health.js";
 import type { PageSettings } from "../sensor/page-settings.js";
-import { fingerprintOf, type Identity, identityFor } from "./certificate.js";
+import { fingerprintOf, identityFor, type Keeping } from "./certificate.js";
 import { answerCommands } from "./control.js";
 import { Door } from "./door.js";
 import { guard, hasToken } from "./guard.js";
@@ -29,14 +30,19 @@ const LIMITS = { maxHeaderSize: 16_384, headersTimeout: 10_000, requestTimeout: 
 
 function cannotListen(host: string, port: number) {
   return (error: NodeJS.ErrnoException): never => {
-    const cause = listenFault(error);
-    throw new InputError(`Cannot serve the page on ${withPort(host, port)}: ${cause}. Choose another with --listen.`);
+    const fault = `Cannot serve the page on ${withPort(host, port)}: ${listenFault(error)}.`;
+    throw new InputError(`${fault} Choose another with --listen.`, { cause: error });
   };
 }
 
 async function makeServer(identity: Identity | undefined): Promise<Server> {
   if (!identity) return createServer(LIMITS);
   return (await import("node:https")).createServer({ ...LIMITS, ...identity, handshakeTimeout: 10_000 });
+}
+
+export function portOf(url: string): number {
+  const { port, protocol } = new URL(url);
+  return Number(port || (protocol === "https:" ? 443 : 80));
 }
 
 /** The host to put in a link. */
@@ -60,16 +66,24 @@ function lazyApp(desk: Desk, log: Log): RequestListener {
   };
 }
 
-/** Serves the page and the API, and takes commands, for a desk whose state folder the caller has claimed. */
-export async function serve(desk: Desk, settings: PageSettings, log: Log): Promise<Served> {
-  const { folder } = desk.store;
+/** Listens for the page, under TLS if that is due. Nothing answers yet. */
+export async function openPort(settings: PageSettings, keeping: Keeping, letIn: (socket: Socket) => void) {
   const { host = "127.0.0.1", port } = settings.listen;
   const { address } = await lookup(host).catch(cannotListen(host, port));
   const names = ownNames([...settings.hosts, ...(isEverywhere(address) ? [] : [host])]);
-  const identity = await identityFor(settings.tls, address, names, folder);
-  const door = new Door();
-  const server = (await makeServer(identity)).prependListener("connection", (socket) => door.letIn(socket));
+  const identity = await identityFor(settings.tls, address, names, keeping);
+  const server = (await makeServer(identity)).prependListener("connection", letIn);
   await once(server.listen(port, address), "listening").catch(cannotListen(host, port));
+  return { server, host, address, names, identity };
+}
+
+/** Serves the page and the API, and takes commands, for a desk whose state folder the caller has claimed. */
+export async function serve(desk: Desk, settings: PageSettings, log: Log): Promise<Served> {
+  const { folder } = desk.store;
+  const door = new Door();
+  const { server, host, address, names, identity } = await openPort(settings, { folder }, (socket) =>
+    door.letIn(socket),
+  );
   server.on("error", (error) => log.warn(`page: ${error.message}`));
 
   // Only now, or a start that failed would use up the one time that the link is shown.

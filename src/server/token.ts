@@ -15,6 +15,16 @@ async function saveNew(path: string): Promise<string> {
   return text;
 }
 
+export async function storedToken(folder: string): Promise<string | undefined> {
+  const path = pathIn(folder);
+  const stored = await readFile(path, "utf8").catch((error) => {
+    if (error.code !== "ENOENT") throw explainFileError(error, "read", path);
+  });
+  if (stored === undefined) return undefined;
+  if (/^[\w-]{32,256}$/.test(stored.trim())) return stored.trim();
+  throw new InputError(`${path} holds no token of 32 to 256 letters and digits. Remove it, and a new one is made.`);
+}
+
 /** Tells whether there was one. The next start makes another. */
 export async function discardToken(folder: string): Promise<boolean> {
   if (!existsSync(pathIn(folder))) return false;
@@ -37,12 +47,8 @@ export class Token {
   /** Reads the state folder's token, or makes its first. */
   static async open(folder: string): Promise<Token> {
     const path = pathIn(folder);
-    const stored = await readFile(path, "utf8").catch((error) => {
-      if (error.code !== "ENOENT") throw explainFileError(error, "read", path);
-    });
-    if (stored === undefined) return new Token(path, await saveNew(path), true);
-    if (/^[\w-]{32,256}$/.test(stored.trim())) return new Token(path, stored.trim(), false);
-    throw new InputError(`${path} holds no token of 32 to 256 letters and digits. Remove it, and a new one is made.`);
+    const stored = await storedToken(folder);
+    return new Token(path, stored ?? (await saveNew(path)), stored === undefined);
   }
 
   /** A browser sends a link's fragment to no server, so no log on the way can hold it. */

@@ -9,7 +9,7 @@ import type { Settings } from "../sensor/settings/settings.js";
 import { defaultStateFolder } from "../sensor/state-folder.js";
 import { checkInputs } from "../sensor/tuning.js";
 import { openState } from "./open-state.js";
-import { type Served, serve } from "./serve.js";
+import { portOf, type Served, serve } from "./serve.js";
 import { startOrUndo, type Undoing } from "./undoing.js";
 
 export interface WatchOptions extends SettingsSource {
@@ -35,7 +35,7 @@ export interface Watch extends Served {
 }
 
 /** A recording that is given no folder leaves nothing among the history of the real network. */
-function stateFolderOf({ state, inputs }: Settings, undoing: Undoing): string {
+export function stateFolderOf({ state, inputs }: Settings, undoing: Undoing): string {
   if (state !== undefined || inputs.read === undefined) return state ?? defaultStateFolder();
   return undoing.use(new TemporaryFolder()).path;
 }
@@ -56,8 +56,7 @@ async function start(options: WatchOptions, openUplink: OpenUplink | undefined, 
   await sensor.start();
   const served = await serve(sensor, settings.page, log);
   undoing.add(served.close);
-  const { port, protocol } = new URL(served.url);
-  sensor.ownTraffic.page = Number(port || (protocol === "https:" ? 443 : 80));
+  sensor.ownTraffic.page = portOf(served.url);
   const close = () => undoing.run();
   const ended = sensor.isLive ? closed.then(close) : sensor.play();
   // A caller that never asks how it ended must not be ended by that.

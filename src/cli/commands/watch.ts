@@ -1,13 +1,8 @@
 import type { Command } from "commander";
-import { InputError } from "../../base/errors.js";
 import { counted } from "../../base/text.js";
 import { checkFleet, watch } from "../../fleet/index.js";
 import type { Log } from "../../sensor/health.js";
-import { foreseeFaults } from "../../sensor/inputs/kinds.js";
-import { checkSettings } from "../../sensor/settings/check.js";
 import { loadSettings, type SettingsSource } from "../../sensor/settings/load.js";
-import type { Settings } from "../../sensor/settings/settings.js";
-import { defaultStateFolder } from "../../sensor/state-folder.js";
 import type { Watch } from "../../server/watch.js";
 import { openLog } from "../log.js";
 import { addNatsOptions, addTrustOption, type FleetFlags, fleetSettingsOf } from "../nats-options.js";
@@ -66,21 +61,10 @@ function sourceOf(flags: Flags): SettingsSource {
   };
 }
 
-/** As a start does, refuses only if no input is left. A sensor that is running waits for them, and must stay reloadable. */
-async function checkForInputs({ inputs, state = defaultStateFolder() }: Settings): Promise<void> {
-  const faults = await foreseeFaults(inputs);
-  const { askForLink } = await import("../../server/client.js");
-  if (faults.every(Boolean) && !(await askForLink(state, "show").catch(() => undefined))) {
-    throw new InputError(faults.join(" "));
-  }
-  for (const fault of faults) if (fault) terminal.note(`${fault} A sensor keeps trying it.`);
-}
-
 async function check(flags: Flags): Promise<void> {
   const settings = await loadSettings(sourceOf(flags));
-  await checkSettings(settings);
   await checkFleet(settings);
-  await checkForInputs(settings);
+  await (await import("../../server/rehearse.js")).rehearseStart(settings, terminal.note);
   if (flags.json) printJson({ valid: true });
   else print("The settings are valid.");
 }
@@ -127,7 +111,7 @@ export function define(command: Command): void {
     .option("--model <file>", "the model to use (default: the learnt one, or else the built-in one)")
     .option("--learn-for <time>", "learn the site from this much of its traffic, such as 7d", duration)
     .option("--config <file.yaml>", "the settings, which these options override; SIGHUP reloads them")
-    .option("--check", "check the settings, the model and that the inputs exist, and start nothing")
+    .option("--check", "try the settings, the model, the inputs, the ports and the files, and start nothing")
     .option("--sample", "print a commented file of all settings")
     .option("--state <folder>", "where the store is kept (default: ~/.local/state/greywatch)")
     .option("--listen <[host:]port>", "where the page listens (default: 127.0.0.1:8470)", place)

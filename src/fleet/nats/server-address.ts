@@ -10,6 +10,7 @@ import {
 import { InputError } from "../../base/errors.js";
 import { hostOf } from "../../base/hosts.js";
 import { readSmallFile } from "../../base/input-file.js";
+import { readTls } from "../../base/pem-files.js";
 import type { FleetSettings } from "../../sensor/fleet-settings.js";
 
 /** Where a NATS server is, and how to be let in. NATS_USER and NATS_PASSWORD stand in for what the URL leaves out. */
@@ -39,14 +40,9 @@ function parseUrl(text: string) {
   );
 }
 
-async function readIfNamed(path: string | undefined): Promise<string | undefined> {
-  if (path === undefined) return undefined;
-  return readSmallFile(path);
-}
-
 async function authenticatorOf(path: string | undefined): Promise<ConnectionOptions["authenticator"]> {
-  const text = await readIfNamed(path);
-  if (text === undefined) return undefined;
+  if (path === undefined) return undefined;
+  const text = await readSmallFile(path);
   const [seed] = /\bSU[A-Z2-7]{56}\b/.exec(text) ?? [];
   if (!seed) throw new InputError(`${path} holds no NKey seed of a user. Give a .creds or .nk file.`);
   return text.includes("USER JWT") ? credsAuthenticator(Buffer.from(text)) : nkeyAuthenticator(Buffer.from(seed));
@@ -57,8 +53,9 @@ async function optionsOf(
   { url, user: given, pass: written }: ReturnType<typeof parseUrl>,
   host: string,
 ) {
-  const [ca, cert, key] = await Promise.all([access.natsCa, access.natsCert, access.natsKey].map(readIfNamed));
-  if (!cert !== !key) throw new InputError("A client certificate needs its key. Give --nats-cert and --nats-key.");
+  if (!access.natsCert !== !access.natsKey)
+    throw new InputError("A client certificate needs its key. Give --nats-cert and --nats-key.");
+  const { ca, cert, key } = await readTls({ ca: access.natsCa, cert: access.natsCert, key: access.natsKey });
   const [user, pass] = [given ?? process.env.NATS_USER, written ?? process.env.NATS_PASSWORD];
   // Without `host`, Node would check the certificate of a server that is known by its address against "localhost".
   const tls = { ca, cert, key, ...(isIP(host) && { host }) };

@@ -1,10 +1,31 @@
 import { spawn } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { join } from "node:path";
 import { printable } from "../../base/text.js";
 
 const MOST_OUTPUT = 16_000_000;
 const MOST_COMPLAINT = 300;
 /** A user's PATH often lacks these, where nft and ip live. */
 const SYSTEM_FOLDERS = "/usr/sbin:/sbin";
+
+const searchPath = () => `${process.env.PATH ?? "/usr/bin:/bin"}:${SYSTEM_FOLDERS}`;
+
+/** Whether `runProgram` would find the program and be allowed to run it. */
+export function canRun(program: string): boolean {
+  const places = program.includes("/")
+    ? [program]
+    : searchPath()
+        .split(":")
+        .map((folder) => join(folder, program));
+  return places.some((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return statSync(path).isFile();
+    } catch {
+      return false;
+    }
+  });
+}
 
 interface RunOptions {
   readonly input?: string;
@@ -19,7 +40,7 @@ interface RunOptions {
 export function runProgram([program, ...words]: readonly string[], options: RunOptions = {}) {
   const { input, seconds = 5, user, variables } = options;
   return new Promise<string>((resolve, reject) => {
-    const env = { PATH: `${process.env.PATH ?? "/usr/bin:/bin"}:${SYSTEM_FOLDERS}`, LC_ALL: "C", ...variables };
+    const env = { PATH: searchPath(), LC_ALL: "C", ...variables };
     // In a group of its own, so that its children can be ended with it.
     const child = spawn(program, words, { env, detached: true, uid: user?.uid, gid: user?.gid });
     let [output, complaint] = ["", ""];

@@ -31,12 +31,21 @@ export interface Input {
   play?(): Promise<void>;
 }
 
+/** Where a start is rehearsed. */
+export interface Stage {
+  note(message: string): void;
+  /** Keeps something until the rehearsal ends, so that two parts which want the same port collide. */
+  hold(release: () => unknown): void;
+  /** Whether the sensor that is running may be what has this port. */
+  mayHave(protocol: "tcp" | "udp", port: number): boolean;
+}
+
 interface WantedInput {
   /** One that is running stays so while its `id` is asked for. */
   id: string;
   make(context: InputContext): Promise<Input>;
-  /** Why it could not be opened, if that shows without opening it. */
-  foresee?(): Promise<string | undefined>;
+  /** Opens it as a start would, takes nothing from it, and throws why it cannot. */
+  rehearse(stage: Stage): Promise<void>;
 }
 
 export interface InputKind {

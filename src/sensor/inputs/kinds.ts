@@ -1,18 +1,30 @@
-import { access } from "node:fs/promises";
-import { explainFileError } from "../../base/input-file.js";
+import { stat } from "node:fs/promises";
+import { InputError } from "../../base/errors.js";
+import { isPortTaken } from "../../base/hosts.js";
 import { FEATURE_NAMES } from "../../flow/schema.js";
 import { EXPORTS } from "../../wire/netflow/kind.js";
 import { ZEEK_LOGS } from "../../wire/zeek/kind.js";
-import type { InputKind } from "./input.js";
+import type { Endpoint } from "../setting-kinds.js";
+import type { InputKind, Stage } from "./input.js";
 import type { InputSettings } from "./settings.js";
 
-/** Only absence counts: the sensor may run as a user who can read more than this one. */
-const absence = (path: string) =>
-  access(path).then(
-    () => undefined,
-    (error) =>
-      error.code === "ENOENT" && path !== "-" ? (explainFileError(error, "read", path) as Error).message : undefined,
+const cannotWatch = (name: string) => (error: Error) => {
+  throw new InputError(`Cannot watch ${name}: ${error.message}`);
+};
+
+async function rehearseUdp(kind: string, place: Endpoint, stage: Stage): Promise<void> {
+  const { bindUdp, udpName } = await import("./udp.js");
+  await bindUdp(place).then(
+    (socket) => stage.hold(() => socket.close()),
+    (error) => (isPortTaken(error) && stage.mayHave("udp", place.port)) || cannotWatch(udpName(kind, place))(error),
   );
+}
+
+/** What is read from a pipe would be lost to the sensor. */
+async function isPipe(path: string): Promise<boolean> {
+  const found = await stat(path).catch(() => undefined);
+  return path === "-" || (found !== undefined && !found.isFile() && !found.isDirectory());
+}
 
 /** Each is loaded only if it is asked for. */
 export const INPUT_KINDS: readonly InputKind[] = [
@@ -23,9 +35,11 @@ export const INPUT_KINDS: readonly InputKind[] = [
       interfaces.map((name) => ({
         id: `${name} ${captureBuffer}`,
         make: async (context) => new (await import("./interface.js")).InterfaceInput(name, context),
-        async foresee() {
-          const fault = await (await import("./tcpdump.js")).captureFault(name);
-          return fault && `Cannot watch interface ${name}: ${fault}`;
+        async rehearse({ note }) {
+          const { tryCapture } = await import("./tcpdump.js");
+          if (await tryCapture(name, captureBuffer).catch(cannotWatch(`interface ${name}`))) return;
+          // The service is given that right, and whoever checks its settings seldom has it.
+          note(`This user may not capture on ${name}. The sensor needs root or CAP_NET_RAW, which the service has.`);
         },
       })),
   },
@@ -36,6 +50,7 @@ export const INPUT_KINDS: readonly InputKind[] = [
       netflow.map((place) => ({
         id: JSON.stringify(place),
         make: async (context) => new (await import("./netflow.js")).NetflowInput(place, context),
+        rehearse: (stage) => rehearseUdp("netflow", place, stage),
       })),
   },
   {
@@ -45,7 +60,10 @@ export const INPUT_KINDS: readonly InputKind[] = [
       zeek.map((path) => ({
         id: path,
         make: async (context) => new (await import("./zeek.js")).ZeekInput(path, context),
-        foresee: () => absence(path),
+        async rehearse() {
+          if (!(await isPipe(path)))
+            await (await import("./zeek.js")).checkZeekLog(path).catch(cannotWatch(`zeek ${path}`));
+        },
       })),
   },
   {
@@ -55,6 +73,7 @@ export const INPUT_KINDS: readonly InputKind[] = [
       zep.map((place) => ({
         id: JSON.stringify(place),
         make: async (context) => new (await import("./zep.js")).ZepInput(place, context),
+        rehearse: (stage) => rehearseUdp("zep", place, stage),
       })),
   },
   {
@@ -64,14 +83,12 @@ export const INPUT_KINDS: readonly InputKind[] = [
       (read === undefined ? [] : [read]).map((path) => ({
         id: path,
         make: async (context) => new (await import("./recording.js")).RecordingInput(path, context),
-        foresee: () => absence(path),
+        async rehearse() {
+          if (!(await isPipe(path))) (await (await import("./recording.js")).openRecording(path)).close();
+        },
       })),
   },
 ];
-
-/** What is wrong with each input, for as much as shows without opening it. */
-export const foreseeFaults = (settings: InputSettings) =>
-  Promise.all(INPUT_KINDS.flatMap((kind) => kind.wanted(settings)).map(({ foresee }) => foresee?.()));
 
 /** The features that every one of these inputs supplies. */
 export function suppliedFeatures(settings: InputSettings): string[] {

@@ -10,6 +10,14 @@ import { RECORDING } from "../records.js";
 import type { Input, InputContext } from "./input.js";
 import { Pacer } from "./pacer.js";
 
+export async function openRecording(path: string): Promise<InputFile> {
+  const file = await openInput(path);
+  if (isCapture(file.head)) return file;
+  file.close();
+  const fault = file.head.length === 0 ? "is empty" : "is not a pcap or pcapng capture";
+  throw new InputError(`${path} ${fault}. For a Zeek log use --zeek, and for anything else "detect".`);
+}
+
 /**
  * Plays a capture. At a pace it is watched as live traffic is. At full speed its flows are judged in the very batches
  * that `detect` makes, so both find the same.
@@ -34,11 +42,7 @@ export class RecordingInput implements Input, FrameSink {
   }
 
   async open(): Promise<void> {
-    this.#file = await openInput(this.path);
-    const { head } = this.#file;
-    if (isCapture(head)) return;
-    const fault = head.length === 0 ? "is empty" : "is not a pcap or pcapng capture";
-    throw new InputError(`${this.path} ${fault}. For a Zeek log use --zeek, and for anything else "detect".`);
+    this.#file = await openRecording(this.path);
   }
 
   frame(frame: Frame): void {

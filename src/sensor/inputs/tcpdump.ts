@@ -10,10 +10,11 @@ const STOP_MILLISECONDS = 2000;
 
 const NOT_INSTALLED = "tcpdump is not installed, or not on the PATH. Install it.";
 const NO_SUCH_INTERFACE = 'There is no such interface. "ip link" lists them.';
+const NOT_PERMITTED = "Capturing is not permitted. Run as root, or with the capability CAP_NET_RAW.";
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/ENOENT/, NOT_INSTALLED],
   [/no such device/i, NO_SUCH_INTERFACE],
-  [/permission|not permitted/i, "Capturing is not permitted. Run as root, or with the capability CAP_NET_RAW."],
+  [/permission|not permitted/i, NOT_PERMITTED],
   [/not up|went down/i, "The interface is down."],
   [/disappeared/i, "The interface has vanished."],
 ];
@@ -37,7 +38,7 @@ const printedBy = (program: string, ...words: string[]) =>
   promisify(execFile)(program, words, { env: environment(), timeout: 10_000 }).then(({ stdout }) => stdout);
 
 /** Why a capture on this device cannot start, as far as that shows without the right to capture. */
-export async function captureFault(device: string): Promise<string | undefined> {
+async function captureFault(device: string): Promise<string | undefined> {
   const listed = await printedBy("tcpdump", "-D").catch((error: NodeJS.ErrnoException) => error);
   if (typeof listed !== "string") return listed.code === "ENOENT" ? NOT_INSTALLED : undefined;
   const devices = [...listed.matchAll(/^(\d+)\.(\S+)/gm)];
@@ -138,5 +139,21 @@ export class Tcpdump {
     const complaint = this.#complaint;
     const advice = ADVICE.find(([pattern]) => pattern.test(complaint))?.[1];
     return advice ?? (complaint ? `${complaint.replace(/\.$/, "")}.` : `tcpdump ended with ${ending}.`);
+  }
+}
+
+/** Starts a capture and stops it. Tells whether this user may capture, and throws any other cause of a failure. */
+export async function tryCapture(device: string, bufferBytes: number): Promise<boolean> {
+  const fault = await captureFault(device);
+  if (fault) throw new Error(fault);
+  const tcpdump = new Tcpdump(device, bufferBytes, { bytes() {}, dropped() {} });
+  try {
+    await tcpdump.start(() => {});
+    return true;
+  } catch (error) {
+    if ((error as Error).message === NOT_PERMITTED) return false;
+    throw error;
+  } finally {
+    await tcpdump.stop();
   }
 }

@@ -23,12 +23,24 @@ function dropsOf(socket: Socket): number {
   }
 }
 
+const EVERYWHERE = "0.0.0.0";
+
+export const udpName = (kind: string, { host = EVERYWHERE, port }: Endpoint) => `${kind} ${withPort(host, port)}`;
+
+export async function bindUdp({ host = EVERYWHERE, port }: Endpoint): Promise<Socket> {
+  const socket = createSocket({ type: isIPv6(host) ? "udp6" : "udp4", recvBufferSize: RECEIVE_BYTES });
+  await once(socket.bind(port, host), "listening").catch((cause) => {
+    socket.close();
+    throw new Error(`${capitalised(listenFault(cause))}.`, { cause });
+  });
+  return socket;
+}
+
 /** An input that takes datagrams on a port. */
 export abstract class UdpInput implements Input {
   received = 0;
   dropped = 0;
-  readonly #host: string;
-  #port: number;
+  #place: Endpoint;
   #socket: Socket | undefined;
   /** Datagrams in this beat. Without any, none can have been dropped. */
   #lately = 0;
@@ -36,26 +48,21 @@ export abstract class UdpInput implements Input {
 
   constructor(
     private readonly kind: string,
-    { host = "0.0.0.0", port }: Endpoint,
+    place: Endpoint,
   ) {
-    this.#host = host;
-    this.#port = port;
+    this.#place = place;
   }
 
   get name(): string {
-    return `${this.kind} ${withPort(this.#host, this.#port)}`;
+    return udpName(this.kind, this.#place);
   }
 
   protected abstract take(datagram: Buffer, sender: string, port: number): void;
 
   async open(onLost: (cause: string) => void): Promise<void> {
-    const socket = createSocket({ type: isIPv6(this.#host) ? "udp6" : "udp4", recvBufferSize: RECEIVE_BYTES });
-    await once(socket.bind(this.#port, this.#host), "listening").catch((error) => {
-      socket.close();
-      throw new Error(`${capitalised(listenFault(error))}.`);
-    });
+    const socket = await bindUdp(this.#place);
     this.#socket = socket;
-    this.#port = socket.address().port;
+    this.#place = { ...this.#place, port: socket.address().port };
     this.#socketDrops = 0;
     socket.on("error", ({ message }) => void this.close().then(() => onLost(`${message}.`)));
     socket.on("message", (datagram, { address, port }) => {

@@ -14,6 +14,13 @@ const LOOK_EVERY = 1;
 /** A log that is shorter may not yet show what it is. */
 const TELLING_BYTES = 1024;
 
+export async function checkZeekLog(path: string): Promise<void> {
+  const { gzipped, head, close } = await openInput(path);
+  close();
+  if (gzipped || (head.length >= TELLING_BYTES && !ZEEK_LOGS.recognises(head, {})))
+    throw new Error('It is not a log as Zeek writes it. Name the current conn.log; "detect" reads old ones.');
+}
+
 /** Follows a Zeek conn log: from its start the first time, and after a restart from where it left off. */
 export class ZeekInput implements Input {
   readonly name: string;
@@ -39,10 +46,7 @@ export class ZeekInput implements Input {
 
   async open(onLost: (cause: string) => void): Promise<void> {
     await this.#file.open().catch((error) => Promise.reject(explainFileError(error, "read", this.path)));
-    const { gzipped, head, close } = await openInput(this.path);
-    close();
-    if (gzipped || (head.length >= TELLING_BYTES && !ZEEK_LOGS.recognises(head, {})))
-      throw new Error('It is not a log as Zeek writes it. Name the current conn.log; "detect" reads old ones.');
+    await checkZeekLog(this.path);
     this.#onLost = onLost;
   }
 

@@ -1,7 +1,8 @@
-import { type FileHandle, mkdir, open, stat } from "node:fs/promises";
+import { access, constants, type FileHandle, mkdir, open, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { explainFileError } from "../../base/input-file.js";
+import { checkFolder } from "../../base/output-file.js";
 import { Turns } from "../../base/turns.js";
 import { jsonLine, messageOf } from "./events.js";
 import { defineKind } from "./kind.js";
@@ -38,11 +39,22 @@ async function appendWhole(file: FileHandle, lines: string): Promise<void> {
   }
 }
 
-/** The file is open only while it is written, so it may be rotated in any way at any time. */
-async function append(path: string, lines: string): Promise<void> {
+async function isThere(path: string): Promise<boolean> {
   const existing = await stat(path).catch(() => undefined);
   if (existing && !existing.isFile()) throw new Error(`${path} is not a plain file`);
-  if (!existing) await mkdir(dirname(path), { recursive: true });
+  return existing !== undefined;
+}
+
+async function rehearse(path: string): Promise<void> {
+  if (!(await isThere(path))) return checkFolder(dirname(path), path);
+  await access(path, constants.R_OK | constants.W_OK).catch((error) => {
+    throw explainFileError(error, "write", path);
+  });
+}
+
+/** The file is open only while it is written, so it may be rotated in any way at any time. */
+async function append(path: string, lines: string): Promise<void> {
+  if (!(await isThere(path))) await mkdir(dirname(path), { recursive: true });
   const file = await open(path, "a+", 0o600);
   try {
     await mendEnd(file);
@@ -65,6 +77,7 @@ export const eveFile = defineKind("Files of EVE events.", "path", SETTINGS, ({ p
   const write = (lines: string) => appendInTurn(path, lines);
   return {
     address: resolve(path),
+    rehearse: () => rehearse(path),
     open: () => write(""),
     send: (entries) => write(entries.map(({ news }) => `${jsonLine(messageOf(news, sensor).event)}\n`).join("")),
   };

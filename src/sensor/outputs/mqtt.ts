@@ -1,11 +1,12 @@
 import type { IClientOptions } from "mqtt";
 import { z } from "zod";
 import { hostOf } from "../../base/hosts.js";
+import { readTls } from "../../base/pem-files.js";
 import { Broker } from "./broker.js";
 import { jsonLine, messageOf } from "./events.js";
 import { discovery, states } from "./home-assistant.js";
 import { defineKind, shortDigestOf } from "./kind.js";
-import { readTls, serverUrl, TLS, tlsNeeds } from "./server-settings.js";
+import { serverUrl, TLS, tlsNeeds } from "./server-settings.js";
 import { wishSettings } from "./wishes.js";
 
 const PORTS = { mqtt: 1883, mqtts: 8883, ws: 80, wss: 443 };
@@ -71,6 +72,7 @@ export const mqtt = defineKind("MQTT brokers.", "url", SETTINGS, (settings, sens
     address: `${host} ${port} ${base}`,
     host,
     mostAtOnce: 1,
+    rehearse: () => readTls(settings.tls),
     open(onLost) {
       broker.onLost = onLost;
       return broker.connect();

@@ -12,6 +12,8 @@ export interface Output {
   /** The most entries that one `send` may take. */
   readonly mostAtOnce?: number;
   wants(news: News): boolean;
+  /** Throws what is wrong with its files on this machine. It writes and sends nothing. */
+  rehearse?(): Promise<unknown>;
   /**
    * Gets ready, unless it is. Called at the start, before sending and after `onLost`. Throws when it is down.
    * `onLost` with an error also reports the output as down.

@@ -43,6 +43,10 @@ function configuredOutputs(settings: OutputSettings, sensor: string) {
   return outputs;
 }
 
+/** The outputs that the settings name. None of them is started. */
+export const unstartedOutputs = (settings: OutputSettings, sensor: string) =>
+  Array.from(configuredOutputs(settings, sensor).values(), ({ output }) => output);
+
 /** All of a sensor's outputs. Each starts at once, and none waits for another. */
 export class Outputs {
   readonly #configured = new Map<string, { follower: Follower; recipe: string }>();

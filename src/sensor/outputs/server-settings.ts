@@ -1,7 +1,6 @@
 // The settings of outputs that talk to a server.
 
 import { z } from "zod";
-import { readSmallFile } from "../../base/input-file.js";
 
 function isUrlOf(schemes: readonly string[], text: string): boolean {
   try {
@@ -35,10 +34,3 @@ export const tlsNeeds = (...schemes: string[]) =>
     ({ url, tls }) => !tls || schemes.some((scheme) => url.trim().toLowerCase().startsWith(`${scheme}:`)),
     { path: ["tls"], message: `This URL is not encrypted. Begin it with ${schemes[0]}://, or leave tls out.` },
   );
-
-/** Read for each connection, so that a renewed certificate needs no reload. */
-export async function readTls(files: z.infer<typeof TLS> = {}) {
-  const read = (path?: string) => (path === undefined ? path : readSmallFile(path));
-  const [ca, cert, key] = await Promise.all([files.ca, files.cert, files.key].map(read));
-  return { ca, cert, key };
-}

@@ -1,6 +1,7 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { DAY, wallTime } from "../../base/clock.js";
+import { checkFolder, checkOutput } from "../../base/output-file.js";
 import { type Scribe, WAIT } from "../scribe.js";
 import { duration } from "../setting-kinds.js";
 import { causeOf } from "./output.js";
@@ -44,6 +45,15 @@ function periodOf(wall: number, { every, at }: Schedule): number {
   const [hours, minutes] = at.split(":").map(Number);
   const local = wall - 60 * new Date(wall * 1000).getTimezoneOffset();
   return Math.floor((local - FIRST_MONDAY - 3600 * hours - 60 * minutes) / every);
+}
+
+/** Throws why its page could not be written. The state folder itself need not be there yet. */
+export async function rehearseSummary(schedule: Schedule | false, stateFolder: string): Promise<void> {
+  if (schedule === false || schedule.file === false) return;
+  const path = resolve(stateFolder, schedule.file);
+  if (dirname(path) === resolve(stateFolder)) return;
+  await checkOutput(path, []);
+  await checkFolder(dirname(path), path);
 }
 
 /** Tells what happened since it last did. */

@@ -3,10 +3,11 @@ import { lookup } from "node:dns/promises";
 import { connect, isIP, type Socket } from "node:net";
 import { z } from "zod";
 import { hostOf } from "../../base/hosts.js";
+import { readTls } from "../../base/pem-files.js";
 import { asAscii, jsonLine, type Message, messageOf } from "./events.js";
 import { Exchanges, type Settle } from "./exchanges.js";
 import { defineKind } from "./kind.js";
-import { readTls, serverUrl, TLS, tlsNeeds } from "./server-settings.js";
+import { serverUrl, TLS, tlsNeeds } from "./server-settings.js";
 import { wishSettings } from "./wishes.js";
 
 const FACILITIES = {
@@ -124,6 +125,7 @@ export const syslog = defineKind("Syslog servers.", "url", SETTINGS, (settings, 
     address: `${url.protocol}${host} ${port}`,
     host,
     mostAtOnce: isUdp ? 20 : undefined,
+    rehearse: () => readTls(settings.tls),
     send(entries) {
       const mostBytes = isUdp ? MOST_BYTES.datagram : MOST_BYTES.stream;
       const lines = entries.map(({ news }) => syslogLine(messageOf(news, sensor), settings, mostBytes));

@@ -1,12 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { hostOf } from "../../base/hosts.js";
+import { readTls } from "../../base/pem-files.js";
 import { duration } from "../setting-kinds.js";
 import { messageOf } from "./events.js";
 import { Exchanges, PATIENCE } from "./exchanges.js";
 import { defineKind } from "./kind.js";
 import { Busy, Refusal } from "./output.js";
-import { readTls, serverUrl, TLS, tlsNeeds } from "./server-settings.js";
+import { serverUrl, TLS, tlsNeeds } from "./server-settings.js";
 import { fillFor, fillHeader, isJson, placeholderFault, sampleMessage } from "./template.js";
 import { wishSettings } from "./wishes.js";
 
@@ -91,6 +92,7 @@ export const webhook = defineKind("URLs to call.", "url", SETTINGS, (settings, s
     address: url.origin + url.pathname,
     host: hostOf(url),
     mostAtOnce: 1,
+    rehearse: () => readTls(settings.tls),
     async send([{ news }]) {
       const message = messageOf(news, sensor);
       const given = Object.entries(settings.headers).map(([name, value]) => [name, fillHeader(value, message)]);

@@ -46,21 +46,27 @@ const MIGRATIONS = [
   `,
 ];
 
-/** Brings a store to today's format, wholly or not at all. */
-export function migrate(database: Database, path: string, migrations: readonly string[] = MIGRATIONS): void {
-  const format = () => database.value<number>("PRAGMA user_version") ?? 0;
+const formatOf = (database: Database) => database.value<number>("PRAGMA user_version") ?? 0;
+
+/** Refuses a database that `migrate` could not bring to today's format. */
+export function checkFormat(database: Database, path: string, migrations: readonly string[] = MIGRATIONS): void {
   const isEmpty = database.value("SELECT count(*) FROM sqlite_schema") === 0;
   if (!isEmpty && database.value("PRAGMA application_id") !== APPLICATION_ID) {
     throw new InputError(`${path} is another program's database. Choose another state folder.`);
   }
-  if (format() > migrations.length) {
+  if (formatOf(database) > migrations.length) {
     throw new InputError(
-      `${path} was written by a newer greywatch (format ${format()}). Upgrade greywatch to open it.`,
+      `${path} was written by a newer greywatch (format ${formatOf(database)}). Upgrade greywatch to open it.`,
     );
   }
-  if (format() === migrations.length) return;
+}
+
+/** Brings a store to today's format, wholly or not at all. */
+export function migrate(database: Database, path: string, migrations: readonly string[] = MIGRATIONS): void {
+  checkFormat(database, path, migrations);
+  if (formatOf(database) === migrations.length) return;
   database.transaction(() => {
-    for (const migration of migrations.slice(format())) database.script(migration);
+    for (const migration of migrations.slice(formatOf(database))) database.script(migration);
     database.script(`PRAGMA user_version = ${migrations.length}`);
   });
 }

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { InputError } from "../../base/errors.js";
 import { explainFileError } from "../../base/input-file.js";
 import type { BlockRecord, DeviceRecord, News, NoticeRecord, SilenceRecord } from "../records.js";
@@ -11,7 +12,7 @@ import { Memory } from "./memory.js";
 import { prune, type Retention, usedBytes } from "./retention.js";
 import { RunningTime } from "./running-time.js";
 import { Samples } from "./samples.js";
-import { migrate } from "./schema.js";
+import { checkFormat, migrate } from "./schema.js";
 import { Shelf } from "./shelf.js";
 import { TrafficHistory } from "./traffic.js";
 
@@ -24,10 +25,7 @@ export interface StoreOptions {
   readonly monotonic?: () => number;
 }
 
-function connect(path: string, create: boolean): Database {
-  if (!create && !existsSync(path)) {
-    throw new InputError(`There is no store at ${path}. Name the sensor's folder with --state.`);
-  }
+function checkWritable(path: string): void {
   try {
     // A store that is there is never opened behind SQLite's back: closing it would drop this process's locks.
     if (existsSync(path)) accessSync(path, constants.W_OK);
@@ -35,6 +33,21 @@ function connect(path: string, create: boolean): Database {
   } catch (error) {
     throw explainFileError(error, "write", path);
   }
+}
+
+function explainStoreError(error: unknown, path: string): unknown {
+  if (!/^SQLITE_(NOTADB|CORRUPT)/.test((error as { code?: string }).code ?? "")) return error;
+  return new InputError(
+    // SQLite would apply a log that was left behind to whatever file took the place of this one.
+    `${path} is damaged, or is no store. Move it away with its -wal and -shm files, and then restore a backup or start anew.`,
+  );
+}
+
+function connect(path: string, create: boolean): Database {
+  if (!create && !existsSync(path)) {
+    throw new InputError(`There is no store at ${path}. Name the sensor's folder with --state.`);
+  }
+  checkWritable(path);
   const database = new Database(path);
   try {
     migrate(database, path);
@@ -44,11 +57,22 @@ function connect(path: string, create: boolean): Database {
     return database;
   } catch (error) {
     database[Symbol.dispose]();
-    if (!/^SQLITE_(NOTADB|CORRUPT)/.test((error as { code?: string }).code ?? "")) throw error;
-    throw new InputError(
-      // SQLite would apply a log that was left behind to whatever file took the place of this one.
-      `${path} is damaged, or is no store. Move it away with its -wal and -shm files, and then restore a backup or start anew.`,
-    );
+    throw explainStoreError(error, path);
+  }
+}
+
+/** Throws why the folder's store, if it has one, would not open. It writes nothing, and upgrades nothing. */
+export function rehearseStore(folder: string): void {
+  const path = join(folder, STORE_FILE);
+  if (!existsSync(path)) return;
+  checkWritable(path);
+  // Even a reader makes files beside a store. But after a crash the store is whole only with its log.
+  const manner = statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ? "mode=ro" : "immutable=1";
+  try {
+    using database = new Database(`${pathToFileURL(path)}?${manner}`);
+    checkFormat(database, path);
+  } catch (error) {
+    throw explainStoreError(error, path);
   }
 }
 
