@@ -78,6 +78,13 @@ const CHECKED_SHARE = 1 / 4;
 /** A flow is novel at twice the distance from all others that one in a hundred of the site's flows has. */
 const NOVEL = 2 / 3;
 const NOVELTY_POINTS = 2000;
+/**
+ * The site's own novelty score takes the place of auto's, and real attacks do not repeat a simulator's exact values.
+ * The rows are many of each kind, so a sample of them ranks the candidates; the final fit still has all.
+ */
+const SITE_SETTINGS: Readonly<Record<string, LearnOptions["set"]>> = {
+  auto: { noveltyRate: 0, recurrences: false, searchRows: 20_000 },
+};
 
 const flowsIn = (batches: readonly FlowBatch[]) => sum(batches.map(({ rows }) => rows));
 
@@ -146,11 +153,7 @@ export async function learnFlows(
   options: LearnOptions,
 ): Promise<LearnResult> {
   const method = findByName(METHODS, options.method ?? DEFAULT_METHOD, "method");
-  // The site's own novelty score takes the place of auto's, and real attacks do not repeat a simulator's exact values.
-  const settings = settingsOf(method, {
-    ...(method.name === "auto" && { noveltyRate: 0, recurrences: false }),
-    ...options.set,
-  });
+  const settings = settingsOf(method, { ...SITE_SETTINGS[method.name], ...options.set });
   const traffic = await read();
   const { batches, homeNetworks, leftOut, profiles, givenHome = [] } = traffic;
   const flows = flowsIn(batches);
