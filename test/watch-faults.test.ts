@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { MAIN } from "./support/command.js";
 // What a sensor must live through, or leave whole: its own death, a full disk, a clock that jumps and a rival.
 
 import { once } from "node:events";
@@ -14,6 +16,7 @@ import { describeNeeding } from "./support/needs.js";
 import { pcap, START } from "./support/packets.js";
 import { scratchFolder } from "./support/scratch.js";
 import {
+  ATTACKER,
   jsonLines,
   scanFrames,
   scanLines,
@@ -128,6 +131,57 @@ describeNeeding(["network namespaces, as root"], "a full disk", () => {
     await soon(() => sensor.alerts().map(({ src_ip }) => src_ip)).toEqual([1, 2, 3].map((host) => `192.168.2.${host}`));
     sensor.child.kill();
     expect(await sensor.closed).toBe(0);
+  });
+});
+
+describeNeeding(["network namespaces, as root", "setpriv"], "a store that was left on", () => {
+  const PLAY = `greywatch watch --read ${file("scan.pcap", pcap(scanFrames(0)))} --state disk/state --json`;
+  const FILL = "cat /dev/zero >> disk/filler 2> /dev/null";
+  let disks = 0;
+
+  /** Plays a scan on a small disk of its own, and gives what the last of the further lines prints. */
+  function afterScan(...lines: string[]) {
+    const cwd = file(`machine-${++disks}`);
+    mkdirSync(`${cwd}/disk`, { recursive: true });
+    const quiet = ["mount -t tmpfs -o size=12m none disk", PLAY, ...lines.slice(0, -1)].join("\n");
+    const script = `greywatch() { $AS "$0" "${MAIN}" "$@"; }\n{ ${quiet}\n} > /dev/null 2>&1\n${lines.at(-1)}`;
+    return spawnSync("unshare", ["--mount", "sh", "-c", script, process.execPath], { cwd, encoding: "utf8" });
+  }
+
+  it("a disk that has since filled is started on, and stores its alerts", () => {
+    expect(afterScan(FILL, `${PLAY} --check && ${PLAY}`)).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining(ATTACKER),
+    });
+  });
+
+  it.each(["", "--check"])("a full disk with no reserve is refused in plain words %s", (flag) => {
+    const refusal = { status: 2, stderr: expect.stringMatching(/disk of disk.state is full/) };
+    expect(afterScan("rm disk/state/reserve", FILL, `${PLAY} ${flag}`)).toMatchObject(refusal);
+  });
+
+  it.each([
+    ["a full disk", [FILL]],
+    ["a read-only disk", ["mount -o remount,ro disk"]],
+  ])("%s can be backed up", (_, lines) => {
+    expect(afterScan(...lines, "greywatch backup --state disk/state -o copy").stdout).toMatch(/^Copied 1 incident/);
+  });
+
+  it("a read-only disk by a crash is backed up with what its log holds", () => {
+    const stay = `"$0" "${MAIN}" watch --read ${file("other.pcap", pcap(scanFrames(900, "192.168.1.67")))} --state disk/state --json --stay`;
+    const crash = [
+      `timeout -s KILL 60 ${stay} > alerts &`,
+      "until [ -s alerts ] || ! kill -0 $!; do sleep 0.1; done",
+      "kill -KILL -$!; wait",
+    ];
+    const remount = "for try in $(seq 100); do mount -o remount,ro disk && break; sleep 0.1; done";
+    const { stdout } = afterScan(...crash, remount, "test ! -w disk && greywatch backup --state disk/state -o copy");
+    expect(stdout).toMatch(/^Copied 2 incidents/);
+  });
+
+  it("another user's disk is called so, and not missing", () => {
+    const asStranger = ["chown -R 65534 disk/state", "AS='setpriv --bounding-set=-dac_override,-dac_read_search'"];
+    expect(afterScan(...asStranger, "greywatch blocks --state disk/state").stderr).toMatch(/is another user's/);
   });
 });
 

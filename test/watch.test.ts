@@ -4,7 +4,7 @@ import { wallTime } from "../src/base/clock.js";
 import { detectTraffic } from "../src/jobs/detect-traffic.js";
 import { greywatch, greywatchJson } from "./support/command.js";
 import { describeNeeding, sharedData } from "./support/needs.js";
-import { pcap } from "./support/packets.js";
+import { hex, pcap } from "./support/packets.js";
 import { scratchFolder } from "./support/scratch.js";
 import {
   ATTACKER,
@@ -55,6 +55,19 @@ describe("the command", () => {
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^Scan, medium severity\n +Suspect +192\.168\.1\.66/)]);
     expect(jsonLines(stderr).map(({ msg }) => msg)).toContain("Read 200 packets in 100 flows.");
     expect(existsSync(file("xdg"))).toBe(false);
+  });
+
+  it.each([
+    [/IP header is cut short in 200 packets/, pcap(scanFrames(0), { snapLength: 30 })],
+    [/TCP header is cut short in 200 packets/, pcap(scanFrames(0), { snapLength: 40 })],
+    [
+      /1 Wi-Fi frame could not be read/,
+      pcap([[0, hex(`0841 0000 ${"02".repeat(18)} 0000 ${"ff".repeat(40)}`)]], { linkType: 105 }),
+    ],
+  ])("says, as detect does, when a recording hides its traffic: %s", (note, capture) => {
+    for (const command of [["watch", "--read"], ["detect"]]) {
+      expect(greywatch(...command, file("blind.pcap", capture)).stderr).toMatch(note);
+    }
   });
 
   it("checks settings without starting", () => {

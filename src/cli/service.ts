@@ -1,4 +1,5 @@
 // What the commands that keep running share.
+import { resolve as absolute } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { InvalidArgumentError } from "commander";
 import { parseEndpoint } from "../sensor/setting-kinds.js";
@@ -24,8 +25,9 @@ export function stopRequest(): Promise<void> {
   });
 }
 
-/** Shows the link at the first run, and gives the sentence for the log. `command` prints the link later. */
-export function announcePage({ url, link, isFirstRun }: Served, command = "greywatch link"): string {
+/** Shows the link at the first run, and gives the sentence for the log. */
+export function announcePage({ url, link, isFirstRun }: Served, stateFolder: string): string {
+  const command = `greywatch link --state ${absolute(stateFolder)}`;
   // systemd would keep the token in its journal.
   const showsLink = isFirstRun && !process.env.JOURNAL_STREAM;
   if (showsLink) terminal.note(`This link opens the page. Keep it secret: ${link}`);

@@ -2,7 +2,7 @@ import { cp, open, readdir, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { TemporaryFolder } from "../base/temporary-folder.js";
-import { defaultStateFolder } from "./state-folder.js";
+import { presumedStateFolder } from "./state-folder.js";
 import { STORE_FILE, Store } from "./store/store.js";
 
 export interface BackupOptions {
@@ -39,8 +39,8 @@ async function copy(store: Store, draft: string): Promise<Omit<BackupResult, "ou
 }
 
 /** Copies the store and the models, but no token or key, to a new private folder that `--state` can be given. */
-export async function backup({ state = defaultStateFolder(), output }: BackupOptions): Promise<BackupResult> {
-  using store = new Store(state);
+export async function backup({ state = presumedStateFolder(), output }: BackupOptions): Promise<BackupResult> {
+  using store = new Store(state, { isOnlyRead: true });
   const isTaken = await readdir(output).then(
     (names) => names.length > 0,
     ({ code }) => code !== "ENOENT",

@@ -40,6 +40,13 @@ export const network = parsed(
   "Give an address or a range, such as 192.168.1.7, 192.168.1.0/24 or 2001:db8::/48.",
 );
 
+/** Only a shell knows ~ for the home folder. We would make a folder of that name. */
+export const pathToMake = z
+  .string()
+  .min(1)
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: that is how the file spells it
+  .refine((path) => !/^~(\/|$)/.test(path), "Write the whole path, or ${HOME} in place of ~.");
+
 /** A list, or its only member by itself. */
 export const listOf = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((given) => (Array.isArray(given) ? given : given === null ? [] : [given]), z.array(item));

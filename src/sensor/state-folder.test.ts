@@ -1,7 +1,9 @@
 import { chmodSync, chownSync, mkdirSync, readdirSync, statSync } from "node:fs";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { scratchFolder } from "../../test/support/scratch.js";
-import { claimStateFolder, lockStateFolder } from "./state-folder.js";
+import { loadSettings } from "./settings/load.js";
+import { claimStateFolder, lockStateFolder, presumedStateFolder } from "./state-folder.js";
+import { tryOutputs } from "./try-outputs.js";
 
 const scratch = scratchFolder();
 const NOBODY = 65534;
@@ -41,4 +43,32 @@ it.runIf(process.geteuid() === 0)("as root, leaves no file of root's in another 
   expect(readdirSync(folder)).toEqual([]);
   using _lock = await lockStateFolder(folder);
   expect(statSync(`${folder}/lock`).uid).toBe(NOBODY);
+});
+
+it.runIf(process.geteuid() === 0)("as root, leaves the EVE file of a test alert to the sensor's user", async () => {
+  const folder = folderOf("logs", 0o750);
+  chownSync(folder, NOBODY, NOBODY);
+  await tryOutputs(await loadSettings({ settings: { outputs: { eve: `${folder}/eve.json` } } }));
+  expect(statSync(`${folder}/eve.json`).uid).toBe(NOBODY);
+});
+
+const [NONE, STOPPED, RUNNING] = [undefined, ["greywatch.db"], ["greywatch.db", "control"]];
+let machines = 0;
+
+it.each([
+  ["own", NONE, NONE],
+  ["service", NONE, STOPPED],
+  ["own", STOPPED, STOPPED],
+  ["service", STOPPED, RUNNING],
+  ["own", RUNNING, RUNNING],
+])("a command with no folder means the %s one, if the user's has %j and the service's %j", (meant, own, service) => {
+  const home = `machine-${++machines}`;
+  vi.stubEnv("XDG_STATE_HOME", folderOf(home, 0o700));
+  vi.stubEnv("STATE_DIRECTORY", "");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  if (own) folderOf(`${home}/greywatch`, 0o700, ...own);
+  if (service) folderOf(`${home}/service`, 0o700, ...service);
+  expect(presumedStateFolder(scratch(`${home}/service`))).toBe(
+    scratch(`${home}/${meant === "own" ? "greywatch" : meant}`),
+  );
 });

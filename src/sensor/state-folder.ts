@@ -1,11 +1,12 @@
-import { access, chmod, constants, lchown, readdir, stat } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { chmod, lchown, readdir, stat } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { explainFileError } from "../base/input-file.js";
 import { checkFolder, makeFolder } from "../base/output-file.js";
+import { rehearseStore, STORE_FILE } from "./store/connect.js";
 import { Database } from "./store/database.js";
-import { rehearseStore, STORE_FILE } from "./store/store.js";
 
 /** That of deploy/greywatch.service. */
 export const SERVICE_STATE_FOLDER = "/var/lib/greywatch";
@@ -16,7 +17,18 @@ export function defaultStateFolder(): string {
   return STATE_DIRECTORY || join(XDG_STATE_HOME || join(homedir(), ".local/state"), "greywatch");
 }
 
-const [STICKY, OPEN_TO_OTHERS] = [0o1000, 0o077];
+/** The socket by which commands reach the process that is running on a folder. */
+export const CONTROL_FILE = "control";
+
+/** The folder that a command means if it is given none: the user's own, unless only the service runs or has a store. */
+export function presumedStateFolder(service = SERVICE_STATE_FOLDER): string {
+  const own = defaultStateFolder();
+  const has = (folder: string, name: string) => existsSync(join(folder, name));
+  if (process.env.STATE_DIRECTORY || has(own, CONTROL_FILE)) return own;
+  return has(service, CONTROL_FILE) || (!has(own, STORE_FILE) && existsSync(service)) ? service : own;
+}
+
+const [STICKY, WRITABLE, OPEN_TO_OTHERS] = [0o1000, 0o200, 0o077];
 
 /** A folder such as /tmp or /var/lib, which making private would break for everyone else. */
 async function isShared(folder: string, mode: number): Promise<boolean> {
@@ -45,10 +57,9 @@ async function refuseAnothers(folder: string): Promise<void> {
 export async function rehearseStateFolder(folder: string): Promise<void> {
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) return checkFolder(folder);
   await refuseAnothers(folder);
-  await access(folder, constants.W_OK).catch((error) => {
-    // Its mode is put right when it is claimed.
-    if (error.code !== "EACCES") throw explainFileError(error, "write", folder);
-  });
+  // A mode that forbids writing is put right when the folder is claimed.
+  const { mode } = await stat(folder);
+  if (!(mode & WRITABLE) && !existsSync(join(folder, STORE_FILE))) return;
   rehearseStore(folder);
 }
 
@@ -62,14 +73,19 @@ export async function claimStateFolder(folder: string): Promise<Disposable> {
   return lockStateFolder(folder);
 }
 
+/** A private file that root has made in a sensor's folder would be closed to the sensor. */
+export async function leaveToOwnerOfFolder(path: string): Promise<void> {
+  const { uid, gid } = await stat(dirname(path));
+  if (uid !== 0 && process.geteuid?.() === 0) await lchown(path, uid, gid);
+}
+
 /** The lock is SQLite's on an empty file: the kernel drops it when the process dies, however that happens. */
 export async function lockStateFolder(folder: string): Promise<Disposable> {
   const path = join(folder, "lock");
   const lock = new Database(path, 0);
   try {
     lock.script("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-    const { uid, gid } = await stat(folder);
-    if (uid !== 0 && process.geteuid?.() === 0) await lchown(path, uid, gid);
+    await leaveToOwnerOfFolder(path);
     return lock;
   } catch (error) {
     lock[Symbol.dispose]();

@@ -9,7 +9,7 @@ import { Health, SILENT } from "../sensor/health.js";
 import type { Order } from "../sensor/orders.js";
 import type { BlockRecord } from "../sensor/records.js";
 import { Scribe } from "../sensor/scribe.js";
-import { defaultStateFolder, lockStateFolder } from "../sensor/state-folder.js";
+import { lockStateFolder, presumedStateFolder } from "../sensor/state-folder.js";
 import { Store } from "../sensor/store/store.js";
 import { sendOrder } from "./client.js";
 
@@ -20,10 +20,10 @@ export interface BlocksOptions {
 
 /** Those in force, the one that ends last first. `all` adds those that have run out or were lifted. */
 export function listBlocks({
-  state = defaultStateFolder(),
+  state = presumedStateFolder(),
   all,
 }: BlocksOptions & { all?: boolean } = {}): BlockRecord[] {
-  using store = new Store(state);
+  using store = new Store(state, { isOnlyRead: true });
   return store.blocks.list({ after: all ? undefined : wallTime() }).items;
 }
 
@@ -48,7 +48,7 @@ async function standIn(order: Order & { do: "block" | "lift" }, state: string): 
   }
 }
 
-async function give(order: Order & { do: "block" | "lift" }, state = defaultStateFolder()): Promise<string> {
+async function give(order: Order & { do: "block" | "lift" }, state = presumedStateFolder()): Promise<string> {
   return (await sendOrder(state, order)) ?? standIn(order, state);
 }
 

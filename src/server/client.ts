@@ -4,6 +4,7 @@ import { json } from "node:stream/consumers";
 import { InputError } from "../base/errors.js";
 import type { Order } from "../sensor/orders.js";
 import type { InputStatus } from "../sensor/status.js";
+import { anothersFolder } from "../sensor/store/connect.js";
 import { controlSocket, type Link, type Question, type Reply } from "./control-socket.js";
 
 const PATIENCE_MILLISECONDS = 60_000;
@@ -18,7 +19,7 @@ async function exchange<Answer>(folder: string, question: Question): Promise<Rep
 async function ask<Answer>(folder: string, question: Question): Promise<Answer | undefined> {
   const reply = await exchange<Answer>(folder, question).catch((error) => {
     if (["ENOENT", "ENOTDIR", "ECONNREFUSED"].includes(error.code)) return undefined;
-    if (error.code === "EACCES") throw new InputError(`${folder} is another user's. Run this as that user, or root.`);
+    if (error.code === "EACCES") throw anothersFolder(folder);
     throw new Error(`The sensor on ${folder} gave no answer: ${error.message}.`);
   });
   if (reply && "error" in reply) throw new (reply.isInputError ? InputError : Error)(reply.error);

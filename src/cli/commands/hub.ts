@@ -23,7 +23,7 @@ async function run(flags: Flags): Promise<void> {
   process.on("SIGHUP", () => void starting.then((started) => started.hub.follow({ do: "reload" })).catch(() => {}));
   const running = await starting;
   const { link, store } = running.hub;
-  log.info(`The hub of ${link.server.label}. ${announcePage(running, `greywatch link --state ${store.folder}`)}`);
+  log.info(`The hub of ${link.server.label}. ${announcePage(running, store.folder)}`);
   await stopped;
   await running.close();
   log.info("Stopped.");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { InputError } from "../../base/errors.js";
-import { defaultStateFolder } from "../../sensor/state-folder.js";
+import { presumedStateFolder } from "../../sensor/state-folder.js";
 import { askForLink } from "../../server/client.js";
 import { discardToken } from "../../server/token.js";
 import { print, printJson, terminal } from "../terminal.js";
@@ -11,7 +11,7 @@ interface Flags {
   json?: boolean;
 }
 
-async function run({ state = defaultStateFolder(), renew, json }: Flags): Promise<void> {
+async function run({ state = presumedStateFolder(), renew, json }: Flags): Promise<void> {
   const found = await askForLink(state, renew ? "renew" : "show");
   if (!found) {
     const discarded = renew && (await discardToken(state));

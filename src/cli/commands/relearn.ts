@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../../base/errors.js";
-import { defaultStateFolder } from "../../sensor/state-folder.js";
+import { presumedStateFolder } from "../../sensor/state-folder.js";
 import { sendOrder } from "../../server/client.js";
 import { print, printJson } from "../terminal.js";
 
@@ -11,7 +11,7 @@ interface Flags {
   json?: boolean;
 }
 
-async function run({ state = defaultStateFolder(), device, rollBack, json }: Flags): Promise<void> {
+async function run({ state = presumedStateFolder(), device, rollBack, json }: Flags): Promise<void> {
   const done = await sendOrder(state, rollBack ? { do: "roll-back" } : { do: "relearn", device });
   if (done === undefined) {
     throw new InputError(

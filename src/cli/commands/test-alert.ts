@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InputError } from "../../base/errors.js";
 import { loadSettings } from "../../sensor/settings/load.js";
-import { defaultStateFolder } from "../../sensor/state-folder.js";
+import { presumedStateFolder } from "../../sensor/state-folder.js";
 import { sendOrder } from "../../server/client.js";
 import { print, printJson } from "../terminal.js";
 
@@ -14,7 +14,7 @@ interface Flags {
 async function send({ config, state }: Flags): Promise<string> {
   // A running sensor has its secrets, which this process may lack.
   const settings = config !== undefined && state === undefined ? await loadSettings({ config }) : undefined;
-  const folder = state ?? settings?.state ?? defaultStateFolder();
+  const folder = state ?? settings?.state ?? presumedStateFolder();
   const said = await sendOrder(folder, { do: "test-alert" });
   if (said !== undefined) return said;
   if (config === undefined)

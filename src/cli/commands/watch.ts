@@ -73,7 +73,7 @@ function announce(running: Watch, flags: Flags, log: Log): void {
   const { sensor } = running;
   const names = sensor.status().inputs.map(({ name }) => name);
   const isBrief = !sensor.isLive && !flags.stay && sensor.settings.inputs.pace === undefined;
-  log.info(`Watching ${names.join(", ")}.${isBrief ? "" : ` ${announcePage(running)}`}`);
+  log.info(`Watching ${names.join(", ")}.${isBrief ? "" : ` ${announcePage(running, sensor.store.folder)}`}`);
 }
 
 async function run(flags: Flags): Promise<void> {

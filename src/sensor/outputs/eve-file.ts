@@ -4,6 +4,7 @@ import { z } from "zod";
 import { explainFileError } from "../../base/input-file.js";
 import { checkFolder } from "../../base/output-file.js";
 import { Turns } from "../../base/turns.js";
+import { pathToMake } from "../setting-kinds.js";
 import { jsonLine, messageOf } from "./events.js";
 import { defineKind } from "./kind.js";
 import { wishSettings } from "./wishes.js";
@@ -12,7 +13,7 @@ const LINE_START = '{"timestamp":"';
 const TAIL_BYTES = 65_536;
 
 const SETTINGS = z.strictObject({
-  path: z.string().min(1).describe("The file that events are added to."),
+  path: pathToMake.describe("The file that events are added to."),
   ...wishSettings("warnings", "new-device"),
 });
 

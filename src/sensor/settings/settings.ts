@@ -1,17 +1,22 @@
 import { hostname } from "node:os";
 import { z } from "zod";
+import { HOUR } from "../../base/clock.js";
 import { BLOCKING_SETTINGS } from "../block/settings.js";
 import { FLEET_SETTINGS } from "../fleet-settings.js";
 import { INPUT_SETTINGS } from "../inputs/settings.js";
 import { OUTPUT_SETTINGS } from "../outputs/settings.js";
 import { PAGE_SETTINGS } from "../page-settings.js";
-import { duration, listOf, network, size } from "../setting-kinds.js";
+import { duration, listOf, network, pathToMake, size } from "../setting-kinds.js";
 import { SITE_SETTINGS } from "../site/settings.js";
 
 const path = z.string().min(1).optional();
 
 const STORE_SETTINGS = z.strictObject({
-  keepFor: duration.prefault("180d").describe("History is removed after the sensor has run for this long."),
+  keepFor: duration
+    // Whoever writes 6m for months, or 90 for days, would lose all history at once.
+    .refine((seconds) => seconds >= HOUR, "Give at least 1h. Days are written like 180d, and m is minutes.")
+    .prefault("180d")
+    .describe("History is removed after the sensor has run for this long."),
   maxSize: size
     .refine((bytes) => bytes >= 1e6, "Give a size of at least 1MB.")
     .prefault("500MB")
@@ -26,7 +31,9 @@ export const SETTINGS = z.strictObject({
     .optional()
     .transform((name) => name ?? hostname())
     .describe("What alerts and the hub call this sensor. By default, the host's name."),
-  state: path.describe("The folder for the store and the token. By default systemd's, or ~/.local/state/greywatch."),
+  state: pathToMake
+    .optional()
+    .describe("The folder for the store and the token. By default systemd's, or ~/.local/state/greywatch."),
   inputs: INPUT_SETTINGS.describe("Where traffic comes from."),
   model: path.describe("A model's file. By default the one that this sensor has learnt, or else the built-in one."),
   home: listOf(network).default([]).describe("The site's own networks. By default they are inferred."),

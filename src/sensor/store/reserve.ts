@@ -4,6 +4,12 @@ import { join } from "node:path";
 
 const RESERVE_BYTES = 4_000_000;
 
+/** With what the file system keeps back for root, if we are root. */
+export function freeBytes(folder: string): number {
+  const { bavail, bfree, bsize } = statfsSync(folder);
+  return (process.geteuid?.() === 0 ? bfree : bavail) * bsize;
+}
+
 /** Disk that is held back and given up when the rest is full, so that alerts can still be stored, and so sent. */
 export class Reserve {
   readonly #path: string;
@@ -12,12 +18,15 @@ export class Reserve {
     this.#path = join(folder, "reserve");
   }
 
+  get isKept(): boolean {
+    return existsSync(this.#path);
+  }
+
   /** Makes the reserve if there is ample room. Tells whether it is there. */
   keep(): boolean {
-    if (existsSync(this.#path)) return true;
+    if (this.isKept) return true;
     try {
-      const { bavail, bsize } = statfsSync(this.folder);
-      if (bavail * bsize < 2 * RESERVE_BYTES) return false;
+      if (freeBytes(this.folder) < 2 * RESERVE_BYTES) return false;
       // Zeros would take no room where the file system compresses.
       writeFileSync(this.#path, randomBytes(RESERVE_BYTES), { mode: 0o600 });
       return true;

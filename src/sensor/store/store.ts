@@ -1,10 +1,6 @@
-import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { InputError } from "../../base/errors.js";
-import { explainFileError } from "../../base/input-file.js";
 import type { BlockRecord, DeviceRecord, News, NoticeRecord, SilenceRecord } from "../records.js";
-import { Database } from "./database.js";
+import { connect, type StoreOptions } from "./connect.js";
+import type { Database } from "./database.js";
 import { BLOCKS, DEVICES, NOTICES, SILENCES } from "./filings.js";
 import { IncidentShelf } from "./incidents.js";
 import { Journal } from "./journal.js";
@@ -12,69 +8,10 @@ import { Memory } from "./memory.js";
 import { prune, type Retention, usedBytes } from "./retention.js";
 import { RunningTime } from "./running-time.js";
 import { Samples } from "./samples.js";
-import { checkFormat, migrate } from "./schema.js";
 import { Shelf } from "./shelf.js";
 import { TrafficHistory } from "./traffic.js";
 
-export const STORE_FILE = "greywatch.db";
-
-export interface StoreOptions {
-  /** Make the store if the folder has none. */
-  readonly create?: boolean;
-  /** Seconds on a clock that never jumps. */
-  readonly monotonic?: () => number;
-}
-
-function checkWritable(path: string): void {
-  try {
-    // A store that is there is never opened behind SQLite's back: closing it would drop this process's locks.
-    if (existsSync(path)) accessSync(path, constants.W_OK);
-    else writeFileSync(path, "", { flag: "a", mode: 0o600 });
-  } catch (error) {
-    throw explainFileError(error, "write", path);
-  }
-}
-
-function explainStoreError(error: unknown, path: string): unknown {
-  if (!/^SQLITE_(NOTADB|CORRUPT)/.test((error as { code?: string }).code ?? "")) return error;
-  return new InputError(
-    // SQLite would apply a log that was left behind to whatever file took the place of this one.
-    `${path} is damaged, or is no store. Move it away with its -wal and -shm files, and then restore a backup or start anew.`,
-  );
-}
-
-function connect(path: string, create: boolean): Database {
-  if (!create && !existsSync(path)) {
-    throw new InputError(`There is no store at ${path}. Name the sensor's folder with --state.`);
-  }
-  checkWritable(path);
-  const database = new Database(path);
-  try {
-    migrate(database, path);
-    // FULL: what an output has shown must outlive a power cut. Commits are few, so that costs little.
-    database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
-    database.script("PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY");
-    return database;
-  } catch (error) {
-    database[Symbol.dispose]();
-    throw explainStoreError(error, path);
-  }
-}
-
-/** Throws why the folder's store, if it has one, would not open. It writes nothing, and upgrades nothing. */
-export function rehearseStore(folder: string): void {
-  const path = join(folder, STORE_FILE);
-  if (!existsSync(path)) return;
-  checkWritable(path);
-  // Even a reader makes files beside a store. But after a crash the store is whole only with its log.
-  const manner = statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ? "mode=ro" : "immutable=1";
-  try {
-    using database = new Database(`${pathToFileURL(path)}?${manner}`);
-    checkFormat(database, path);
-  } catch (error) {
-    throw explainStoreError(error, path);
-  }
-}
+export { STORE_FILE } from "./connect.js";
 
 /**
  * What a sensor or a hub remembers, in one SQLite file. Other processes may open it at the same time.
@@ -95,11 +32,11 @@ export class Store implements Disposable {
 
   constructor(
     readonly folder: string,
-    { create = false, monotonic }: StoreOptions = {},
+    options: StoreOptions = {},
   ) {
-    const database = connect(join(folder, STORE_FILE), create);
+    const database = connect(folder, options);
     this.memory = new Memory(database);
-    const time = new RunningTime(this.memory, monotonic);
+    const time = new RunningTime(this.memory, options.monotonic);
     this.#database = database;
     this.time = time;
     this.journal = new Journal(database, time);

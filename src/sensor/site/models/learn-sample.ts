@@ -47,7 +47,7 @@ export function learnSample(
   only?: OneDevice,
 ): Promise<LearnResult> {
   return learnFlows(() => {
-    using store = new Store(folder);
+    using store = new Store(folder, { isOnlyRead: true });
     const site = readSample(store, options);
     return only ? forOneDevice(site, only) : site;
   }, options);
