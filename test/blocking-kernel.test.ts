@@ -6,7 +6,9 @@ import { MAIN } from "./support/command.js";
 import { arrivals, attack, countermeasuresIn, FIREWALL_NEEDS, forged } from "./support/countermeasures.js";
 import { GATEWAY, GatewayNetwork, HOSTS, stop } from "./support/namespaces.js";
 import { describeNeeding } from "./support/needs.js";
+import { pcap } from "./support/packets.js";
 import { scratchFolder } from "./support/scratch.js";
+import { scanFrames } from "./support/watching.js";
 
 const { attacker, bystander, device, camera, resolver } = HOSTS;
 const LAN = { kind: "interface", interfaces: ["lan"] };
@@ -46,6 +48,39 @@ describeNeeding([...FIREWALL_NEEDS, "setpriv"], "blocks in the kernel", () => {
     }
     await call("lift", response.block);
     expect(network.reaches("attacker", device[family])).toBe(true);
+    expect(network.run("gateway", "nft list ruleset").stdout).toBe("");
+  });
+
+  const watch = (...words) => {
+    const config = scratch("on.yaml", "blocking:\n  mode: on");
+    return network.run("gateway", [process.execPath, MAIN, "watch", "--config", config, ...words]);
+  };
+
+  it("outlast a recording that is played with the same settings, or on the same folder", async () => {
+    await call("block", { target: attacker.ip });
+    await call("close");
+    const read = ["--read", scratch("scan.pcap", pcap(scanFrames(0)))];
+    expect([watch(...read).status, inKernel()]).toEqual([0, [attacker.ip]]);
+    const { status } = network.run("gateway", [process.execPath, MAIN, "watch", ...read, "--state", state]);
+    expect([status, inKernel()]).toEqual([0, [attacker.ip]]);
+    expect([blocks("lift", attacker.ip).status, inKernel()]).toEqual([0, []]);
+  });
+
+  it("outlast a sensor that is refused the page's port", async () => {
+    await call("block", { target: attacker.ip });
+    await call("close");
+    const hold = 'require("net").createServer().listen(8470, "127.0.0.1", () => console.log("up"))';
+    const holder = await network.start("gateway", [process.execPath, "-e", hold], /up/);
+    const { stderr } = watch("--zep", "127.0.0.1:0", "--state", scratch("second"));
+    await stop(holder);
+    expect([stderr, inKernel()]).toEqual([expect.stringContaining("another program"), [attacker.ip]]);
+  });
+
+  it("leave their old table if it is renamed across a restart", async () => {
+    await call("block", { target: attacker.ip });
+    await call("open", state, { mode: "on", table: "greywatch2" });
+    expect(network.run("gateway", "nft list tables").stdout).toBe("table inet greywatch2\n");
+    await call("lift", attacker.ip);
     expect(network.run("gateway", "nft list ruleset").stdout).toBe("");
   });
 

@@ -88,7 +88,11 @@ export class Sensor implements Desk {
     this.#vitals = new Vitals(scribe, engine);
     this.outputs = new Outputs(settings.outputs, { scribe, name: settings.name });
     const isHome = (address: string) => engine.detection.home.has(address);
-    this.#countermeasures = new Countermeasures(settings.blocking, { scribe, isHome });
+    this.#countermeasures = new Countermeasures(settings.blocking, {
+      scribe,
+      isHome,
+      isRecording: settings.inputs.read !== undefined,
+    });
     this.#casework = new Casework(scribe, site, this.#countermeasures);
     this.#reloader = new Reloader(settings, tuning, {
       site,

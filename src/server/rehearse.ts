@@ -11,7 +11,7 @@ import { checkSettings } from "../sensor/settings/check.js";
 import type { Settings } from "../sensor/settings/settings.js";
 import { rehearseStateFolder, SERVICE_STATE_FOLDER } from "../sensor/state-folder.js";
 import { askForInputs, askForLink } from "./client.js";
-import { openPort, portOf } from "./serve.js";
+import { portOf, rehearsePage } from "./serve.js";
 import { storedToken } from "./token.js";
 import { Undoing } from "./undoing.js";
 import { stateFolderOf } from "./watch.js";
@@ -40,15 +40,6 @@ async function portsOfService(folder: string, note: Note): Promise<Stage["mayHav
     if (isExcused) note(`Port ${port} is in use, presumably by the service. A second sensor would need another.`);
     return isExcused;
   };
-}
-
-async function rehearsePage({ page }: Settings, folder: string, stage: Stage): Promise<void> {
-  try {
-    const { server } = await openPort(page, { folder, isRehearsal: true }, (socket) => socket.destroy());
-    server.close();
-  } catch (error) {
-    if (!isPortTaken(error as Error) || !stage.mayHave("tcp", page.listen.port)) throw error;
-  }
 }
 
 /** For each input, why it does not open, or nothing if it does. */
@@ -87,7 +78,9 @@ async function rehearse(settings: Settings, serviceFolder: string, note: Note, u
   const mayBeService = settings.state === undefined && settings.inputs.read === undefined;
   const mayHave = running ?? (mayBeService ? await portsOfService(serviceFolder, note) : () => false);
   const stage: Stage = { note, mayHave, hold: (release) => undoing.add(release) };
-  await rehearsePage(settings, folder, stage);
+  await rehearsePage(settings.page, folder).catch((error) => {
+    if (!isPortTaken(error) || !mayHave("tcp", settings.page.listen.port)) throw error;
+  });
 
   const [ofInputs, ofOutputs] = [await inputFaults(settings, stage), await outputFaults(settings, folder)];
   // A sensor that is running puts up with all of these, and must stay reloadable.

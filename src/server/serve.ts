@@ -67,7 +67,7 @@ function lazyApp(desk: Desk, log: Log): RequestListener {
 }
 
 /** Listens for the page, under TLS if that is due. Nothing answers yet. */
-export async function openPort(settings: PageSettings, keeping: Keeping, letIn: (socket: Socket) => void) {
+async function openPort(settings: PageSettings, keeping: Keeping, letIn: (socket: Socket) => void) {
   const { host = "127.0.0.1", port } = settings.listen;
   const { address } = await lookup(host).catch(cannotListen(host, port));
   const names = ownNames([...settings.hosts, ...(isEverywhere(address) ? [] : [host])]);
@@ -75,6 +75,12 @@ export async function openPort(settings: PageSettings, keeping: Keeping, letIn: 
   const server = (await makeServer(identity)).prependListener("connection", letIn);
   await once(server.listen(port, address), "listening").catch(cannotListen(host, port));
   return { server, host, address, names, identity };
+}
+
+/** Throws why the page could not be served, and leaves no trace. */
+export async function rehearsePage(settings: PageSettings, folder: string): Promise<void> {
+  const { server } = await openPort(settings, { folder, isRehearsal: true }, (socket) => socket.destroy());
+  await once(server.close(), "close");
 }
 
 /** Serves the page and the API, and takes commands, for a desk whose state folder the caller has claimed. */

@@ -9,7 +9,7 @@ import type { Settings } from "../sensor/settings/settings.js";
 import { defaultStateFolder } from "../sensor/state-folder.js";
 import { checkInputs } from "../sensor/tuning.js";
 import { openState } from "./open-state.js";
-import { portOf, type Served, serve } from "./serve.js";
+import { portOf, rehearsePage, type Served, serve } from "./serve.js";
 import { startOrUndo, type Undoing } from "./undoing.js";
 
 export interface WatchOptions extends SettingsSource {
@@ -46,6 +46,8 @@ async function start(options: WatchOptions, openUplink: OpenUplink | undefined, 
   const settings = await readSettings();
   checkInputs(settings);
   const scribe = await openState(stateFolderOf(settings, undoing), log, undoing);
+  // A second sensor with the same settings must fail before it takes the first one's firewall table or broker session.
+  await rehearsePage(settings.page, scribe.store.folder);
   const closed = new Promise<void>((resolve) => undoing.add(resolve));
   const uplink = await openUplink?.(settings, scribe);
   undoing.add(() => uplink?.close());

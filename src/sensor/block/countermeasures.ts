@@ -21,6 +21,8 @@ export interface Remembered {
 interface Surroundings {
   readonly scribe: Scribe;
   isHome(address: string): boolean;
+  /** The sensor plays a recording, and so has no say over this host's firewall. */
+  readonly isRecording?: boolean;
 }
 
 const PART = "blocking";
@@ -37,18 +39,21 @@ export class Countermeasures {
   readonly #enforcer: Enforcer;
   readonly #responder: Responder;
   readonly #origins = new Recent<string, Origin>(4096);
+  readonly #isRecording: boolean;
   #settings: BlockingSettings;
   #timer: NodeJS.Timeout | undefined;
   #ticking: Promise<void> | undefined;
   #resolving: Promise<void> | undefined;
   #ticks = 0;
 
-  constructor(settings: BlockingSettings, { scribe, isHome }: Surroundings) {
+  constructor(settings: BlockingSettings, { scribe, isHome, isRecording = false }: Surroundings) {
     const current = () => this.#settings;
-    this.#settings = settings;
+    this.#isRecording = isRecording;
+    this.#settings = this.#asAllowed(settings);
     this.#scribe = scribe;
     this.#lookout = new Lookout(scribe, isHome, current);
-    this.#enforcer = new Enforcer(scribe, this.#lookout, current);
+    const earlier = scribe.store.memory.get<Remembered>(REMEMBERED);
+    this.#enforcer = new Enforcer(scribe, this.#lookout, current, earlier?.settings.table);
     this.#responder = new Responder(scribe, this.#lookout, this.#enforcer, current);
   }
 
@@ -71,7 +76,7 @@ export class Countermeasures {
 
   /** Lifts the blocks that the new settings would not have made. It never throws. */
   async reload(settings: BlockingSettings): Promise<void> {
-    this.#settings = settings;
+    this.#settings = this.#asAllowed(settings);
     await this.#conform(false);
   }
 
@@ -156,6 +161,7 @@ export class Countermeasures {
     this.#remember();
     const { standing } = this.#enforcer.ledger;
     if (this.mode !== "off" || standing.length > 0) await this.#look(areSessionsOld);
+    if (this.#isRecording) return;
     // A connection that outlived a block is no reason to lift it.
     const { spared } = this.#lookout.view(LIVE, []);
     const isSpared = ({ target }: BlockRecord) => targetsOf([target]).some((each) => spared.why(each));
@@ -180,7 +186,12 @@ export class Countermeasures {
     );
   }
 
+  #asAllowed(settings: BlockingSettings): BlockingSettings {
+    return this.#isRecording && settings.mode === "on" ? { ...settings, mode: "dry-run" } : settings;
+  }
+
   #remember(): void {
+    if (this.#isRecording) return;
     const write = () => {
       const remembered: Remembered = { settings: this.#settings, hosts: this.#lookout.used.names };
       this.#scribe.store.memory.set(REMEMBERED, remembered);

@@ -21,7 +21,7 @@ const isHooked = ({ outcome }: BlockRecord) => outcome === "hooked";
 /** Carries blocks out, and keeps the store and the kernel in step. A block is told only once it has taken hold. */
 export class Enforcer {
   readonly ledger: Ledger;
-  readonly #firewall = new Firewall(() => this.#plan());
+  readonly #firewall: Firewall;
   readonly #hook: Hook;
   readonly #placing = new Map<string, Promise<void>>();
   /** The kernel may hold other than what the ledger does. */
@@ -31,8 +31,12 @@ export class Enforcer {
     private readonly scribe: Scribe,
     private readonly lookout: Lookout,
     private readonly settings: () => BlockingSettings,
+    earlierTable?: string,
   ) {
     this.ledger = new Ledger(scribe);
+    // With no blocks of ours in it, a table of that name is another sensor's.
+    const inherited = this.ledger.standing.some(isInKernel) ? earlierTable : undefined;
+    this.#firewall = new Firewall(() => this.#plan(), inherited);
     this.#hook = new Hook(settings, scribe.store.folder);
   }
 

@@ -25,7 +25,11 @@ export class Firewall {
   #next: Promise<void> | undefined;
   #written: Plan | undefined;
 
-  constructor(private readonly plan: () => Plan) {}
+  /** `inherited` is the table in which an earlier run has left its blocks. */
+  constructor(
+    private readonly plan: () => Plan,
+    private readonly inherited?: string,
+  ) {}
 
   /** Makes the kernel hold what `plan` gives. Calls that come while nft runs share its next run. */
   sync(): Promise<void> {
@@ -55,7 +59,7 @@ export class Firewall {
 
   async #write(plan: Plan): Promise<void> {
     if (plan.hasBridges) this.#families.add("bridge");
-    const former = this.#written?.table ?? plan.table;
+    const former = this.#written?.table ?? this.inherited ?? plan.table;
     const scripts = [...this.#families].flatMap((family) => [
       former === plan.table ? "" : tableScript(family, former, { ...plan, rules: [] }),
       tableScript(family, plan.table, plan),
