@@ -39,23 +39,15 @@ export function siftFlows(batches: FlowBatch[], sieveFor: (batch: FlowBatch) => 
 }
 
 /**
- * The site's flows that begin within a span and the attacks', by their start, with the context that they would have had
- * together. A batch lasts until the next is asked for.
+ * The site's flows and the attacks', by their start, with the context that they would have had together.
+ * A batch lasts until the next is asked for.
  */
-export function* interleave(
-  site: readonly FlowBatch[],
-  [start, end]: readonly [number, number],
-  attacks: readonly FlowBatch[],
-  settings: MeterSettings,
-) {
+export function* interleave(site: readonly FlowBatch[], attacks: readonly FlowBatch[], settings: MeterSettings) {
   const batches = [...site, ...attacks];
   // A flow is one number, which gives its batch and its row.
   const order: number[] = [];
-  for (const [place, { firstSeen, rows }] of batches.entries()) {
-    for (let row = 0; row < rows; row++) {
-      if (place >= site.length || (firstSeen[row] >= start && firstSeen[row] <= end))
-        order.push(place * BATCH_ROWS + row);
-    }
+  for (const [place, { rows }] of batches.entries()) {
+    for (let row = 0; row < rows; row++) order.push(place * BATCH_ROWS + row);
   }
   const placeOf = (each: number) => Math.floor(each / BATCH_ROWS);
   const timeOf = (each: number) => batches[placeOf(each)].firstSeen[each % BATCH_ROWS];

@@ -13,7 +13,7 @@ import { MODEL_COLUMNS } from "../training/columns.js";
 import { inventedSite } from "../training/invented-sites.js";
 import { labelledTable, RowSampler } from "../training/row-sampler.js";
 import { attackFinder, meterSimulation } from "../training/simulated-flows.js";
-import { interleave } from "./replay.js";
+import { flowsWhere, interleave } from "./replay.js";
 
 /** Invented sites show the oddities that this one has not had yet, such as an outage. */
 const EFFORTS = { full: { rounds: 8, inventedSites: 6 }, quick: { rounds: 3, inventedSites: 0 } };
@@ -23,7 +23,7 @@ const ROUND_SECONDS = 2 * 86400;
 const STAND_IN: KnownHost = { address: "10.0.0.2" };
 
 export interface SiteTraffic {
-  /** Emptied once the attacks have been laid over them, so that their memory is free for the rest. */
+  /** The last round of attacks empties this, so that their memory is free for the rest. */
   readonly batches: FlowBatch[];
   readonly start: number;
   readonly end: number;
@@ -46,13 +46,16 @@ function disguise(batch: FlowBatch, { features, devices }: SiteTraffic): FlowBat
 function attackRound(
   site: SiteTraffic,
   gateway: KnownHost | undefined,
-  intensity: number,
+  { intensity, isLast }: { intensity: number; isLast: boolean },
   sampler: RowSampler,
   random: Random,
 ): void {
   const seconds = Math.min(ROUND_SECONDS, site.end - site.start);
   const start = site.start + random.float() * (site.end - site.start - seconds);
   const end = start + seconds;
+  const during = flowsWhere(site.batches, ({ firstSeen }, row) => firstSeen[row] >= start && firstSeen[row] <= end);
+  // The last round is the loudest, and needs the memory.
+  if (isLast) site.batches.length = 0;
   const hosts = site.devices.filter(({ address }) => !address.includes(":") && address !== gateway?.address);
   const attacks = attackVariants().filter((name) => !name.startsWith("spoofing"));
   const overlay = simulateAttacks({
@@ -66,7 +69,7 @@ function attackRound(
   });
   const attackFlows = meterSimulation(overlay, site.settings).map((batch) => disguise(batch, site));
   const [attackOf, history] = [attackFinder(overlay.labels), new History(site.home)];
-  for (const batch of interleave(site.batches, [start, end], attackFlows, site.settings)) {
+  for (const batch of interleave(during, attackFlows, site.settings)) {
     sampler.add(history.annotate(batch), (row) => attackOf(batch, row) ?? "benign");
   }
 }
@@ -92,10 +95,9 @@ export function siteExamples(site: SiteTraffic, random: Random) {
     const attacked = Array.from({ length: rounds }, (_, round) => {
       onProgress(round / (rounds + inventedSites));
       const sampler = new RowSampler(columns, { ofKind: 3, ofAttack: 60 }, random);
-      attackRound(site, gateway, (round + 0.5) / rounds, sampler, random);
+      attackRound(site, gateway, { intensity: (round + 0.5) / rounds, isLast: round === rounds - 1 }, sampler, random);
       return sampler.rows();
     });
-    site.batches.length = 0;
     const invented = Array.from({ length: inventedSites }, (_, place) => {
       onProgress((rounds + place) / (rounds + inventedSites));
       return inventedSite(random.seed());
