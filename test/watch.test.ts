@@ -58,12 +58,9 @@ describe("the command", () => {
   });
 
   it.each([
-    [/IP header is cut short in 200 packets/, pcap(scanFrames(0), { snapLength: 30 })],
-    [/TCP header is cut short in 200 packets/, pcap(scanFrames(0), { snapLength: 40 })],
-    [
-      /1 Wi-Fi frame could not be read/,
-      pcap([[0, hex(`0841 0000 ${"02".repeat(18)} 0000 ${"ff".repeat(40)}`)]], { linkType: 105 }),
-    ],
+    [/ip_truncated 200/, pcap(scanFrames(0), { snapLength: 30 })],
+    [/tcp_truncated 200/, pcap(scanFrames(0), { snapLength: 40 })],
+    [/wifi_encrypted 1/, pcap([[0, hex(`0841 0000 ${"02".repeat(18)} 0000 ${"ff".repeat(40)}`)]], { linkType: 105 })],
   ])("says, as detect does, when a recording hides its traffic: %s", (note, capture) => {
     for (const command of [["watch", "--read"], ["detect"]]) {
       expect(greywatch(...command, file("blind.pcap", capture)).stderr).toMatch(note);

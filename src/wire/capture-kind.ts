@@ -13,23 +13,14 @@ import { PacketMeter } from "./packet-meter.js";
 import type { TrafficKind, TrafficReader } from "./traffic-kind.js";
 
 const HARMLESS_LATE_SHARE = 0.01;
-const HARMLESS_CUT_SHARE = 0.01;
 const HARMLESS_CUT_MESSAGES = 4;
 const SORTING_ADVICE = "join files that overlap with mergecap, or sort a file with reordercap";
-
-const headersCut = (layer: string) => (count: number, packets: number) =>
-  count > HARMLESS_CUT_SHARE * packets &&
-  `The ${layer} header is cut short in ${counted(count, "packet")}, which hides attacks. Record whole packets: tcpdump -s 0.`;
 
 /** The oddities that change what the features mean. */
 const WARNINGS: Record<string, (count: number, packets: number) => string | false> = {
   offloaded_segment: (count) =>
     `The capturing host joined segments in ${counted(count, "packet")}, so sizes and counts differ from the wire's. ` +
     "To avoid that, turn offloading off: ethtool -K INTERFACE gro off gso off tso off.",
-  ip_truncated: headersCut("IP"),
-  tcp_truncated: headersCut("TCP"),
-  wifi_encrypted: (count) =>
-    `${counted(count, "Wi-Fi frame")} could not be read for encryption. Capture on the access point, not from the air.`,
   wpan_encrypted: (count) =>
     `${counted(count, "radio frame")} could not be read for link-layer encryption. Only their link addresses count.`,
   wpan_cut_short: (count) =>

@@ -4,6 +4,7 @@ import { type InputFile, openInput } from "../../base/input-file.js";
 import type { Frame, FrameSink } from "../../wire/capture/frame.js";
 import { isCapture } from "../../wire/capture/reader.js";
 import { Captures } from "../../wire/capture-kind.js";
+import { unreadableNotes } from "../../wire/unreadable.js";
 import type { Lane } from "../engine/lane.js";
 import type { PacketReader } from "../engine/packet-reader.js";
 import { RECORDING } from "../records.js";
@@ -80,6 +81,7 @@ export class RecordingInput implements Input, FrameSink {
       signal.throwIfAborted();
     }
     for (const _ of captures.finish()) this.#lane.drain("full");
+    for (const note of unreadableNotes(this.#lane.collector.counts)) scribe.health.log.warn(note);
     this.#lane.flush();
     this.#pass();
   }
