@@ -1,10 +1,12 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { detectTraffic } from "../src/jobs/detect-traffic.js";
 import { describeNeeding, sharedData } from "./support/needs.js";
 import { scratchFolder } from "./support/scratch.js";
 import { softflowdExports } from "./support/softflowd.js";
 
+const scratch = scratchFolder();
 const incidentsOf = async (path: string) => (await detectTraffic([sharedData("captures", path)])).incidents;
 const filesIn = (folder: string) => readdirSync(sharedData("captures", folder)).map((file) => `${folder}/${file}`);
 
@@ -42,6 +44,23 @@ describeNeeding(["../shared"], "the built-in model on real traffic", () => {
     );
   });
 
+  it("finds the same incidents when that log is sorted by time", async () => {
+    const path = "logs/iot23-34-1-conn.log.labeled.gz";
+    const lines = gunzipSync(readFileSync(sharedData("captures", path)))
+      .toString()
+      .trim()
+      .split("\n");
+    const records = lines.filter((line) => line[0] !== "#").sort((one, other) => parseFloat(one) - parseFloat(other));
+    const sorted = scratch(
+      "conn.log",
+      `${[...lines.filter((line) => /^#(?!close)/.test(line)), ...records].join("\n")}\n`,
+    );
+    const { incidents } = await detectTraffic([sorted]);
+    const named = (some) => some.map((incident) => `${incident.class} ${incident.victim.address}`).sort();
+    expect(named(incidents)).toEqual(named(await incidentsOf(path)));
+    expect(incidents.map(({ reasons }) => reasons[0])).toContain("14,181 flows from one host in 30 s");
+  });
+
   it("raises at most 2 incidents in an ordinary week", async () => {
     expect((await incidentsOf("iot/week-fit.pcap.gz")).length).toBeLessThanOrEqual(2);
   });
@@ -56,8 +75,6 @@ describeNeeding(["../shared"], "the built-in model on real traffic", () => {
 });
 
 describeNeeding(["../shared", "softflowd"], "the built-in model on softflowd's exports of real traffic", () => {
-  const file = scratchFolder();
-
   it.each([
     ["nfstream-synscan.pcap", "5", [{ class: "scan", suspect: { address: "172.16.0.8" } }]],
     ["hcrl-scan-portos-4-dec.pcap", "9", [{ class: "scan", suspect: { address: "192.168.0.15" } }]],
@@ -68,8 +85,8 @@ describeNeeding(["../shared", "softflowd"], "the built-in model on softflowd's e
     ],
     ["mudscope-ut-1510-before.pcap", "9", []],
   ])("finds in %s, as version %s, what it finds in the packets", async (name, version, expected) => {
-    const datagrams = await softflowdExports(sharedData("captures/iot/attack", name), file("pid"), ["-v", version]);
-    const { incidents, flows } = await detectTraffic([file("exports", Buffer.concat(datagrams))], { netflow: true });
+    const datagrams = await softflowdExports(sharedData("captures/iot/attack", name), scratch("pid"), ["-v", version]);
+    const { incidents, flows } = await detectTraffic([scratch("exports", Buffer.concat(datagrams))], { netflow: true });
     expect(flows).toBeGreaterThan(50);
     expect(incidents).toMatchObject(expected);
   });

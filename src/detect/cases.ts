@@ -45,6 +45,8 @@ export class Case extends Evidence {
     const isReply = targets.has(source) && (sources.has(target) || (this.name === "flood" && isFromAttackedPort));
     if (other.name === this.name)
       return (isAlongside && other.grouping !== this.grouping) || (isReply && other.flows < this.flows);
+    // A flood may pour all its packets into one flow.
+    if (other.name === "flood" && isAlongside && other.bulk > this.packets) return false;
     const isLesser = other.flows <= this.flows || other.name === "unknown";
     return isLesser && (isAlongside || isReply) && other.seconds <= 2 * this.seconds + AFTERMATH;
   }

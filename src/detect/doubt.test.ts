@@ -1,17 +1,18 @@
 // These hold for any model, such as one that was stored before pollers were simulated. Here it flags every flow.
 import { describe, expect, it } from "vitest";
-import { frame, hex, join, liveMeter, tcp } from "../../test/support/packets.js";
+import { frame, hex, join, liveMeter, tcp, udp } from "../../test/support/packets.js";
 import { train } from "../jobs/train.js";
 import { tableFromRows } from "../table/from-rows.js";
 import { Detection } from "./detection.js";
 
 const [DEVICE, OTHER, SERVER, OUTSIDER] = ["192.168.1.20", "192.168.1.21", "192.168.1.10", "203.0.113.9"];
 
+/** `verdict` is for TCP flows. UDP ones are floods. */
 async function incidentsOf(verdict: string, ...traffic) {
-  const rows = Array.from({ length: 200 }, (_, row) => ({
+  const rows = Array.from({ length: 400 }, (_, row) => ({
     ...{ src_packets: 1, dst_packets: 1, src_byte_share: 1 },
-    protocol: row % 2 ? 6 : 1,
-    label: row % 2 ? verdict : "benign",
+    protocol: [1, 2, 6, 17][row % 4],
+    label: ["benign", "benign", verdict, "flood"][row % 4],
   }));
   const { model } = await train(tableFromRows(rows), { method: "boost", forTraffic: true, threads: 1 });
   const incidents = [];
@@ -103,6 +104,21 @@ it.each([
   ["connections that are held open", 1, { gap: 0.5, lasts: 60 }],
 ])("flows that a model takes for a flood are, for %s, %i incidents", async (_, count, options) => {
   expect(await incidentsOf("flood", calls(options))).toMatchObject(new Array(count).fill({ class: "flood" }));
+});
+
+describe("a flood of one flow", () => {
+  const flood = (start: number) =>
+    Array.from({ length: 5000 }, (_, packet) => [start + packet / 500, frame(DEVICE, SERVER, udp(40000, 9))]);
+
+  it("is not hidden by its sender's polls", async () => {
+    expect(await incidentsOf("flood", calls({ gap: 1 }), flood(100))).toMatchObject([{ class: "flood" }]);
+  });
+
+  it("is not put down to the scan before it", async () => {
+    const probes = Array.from({ length: 200 }, (_, port) => [port / 10, frame(DEVICE, SERVER, tcp(9, port + 1, "S"))]);
+    const incidents = await incidentsOf("scan", probes, flood(30));
+    expect(incidents.map((incident) => incident.class).sort()).toEqual(["flood", "scan"]);
+  });
 });
 
 describe("flows to the Internet that a model takes for a scan", () => {

@@ -12,7 +12,7 @@ const FEWEST_REFUSALS = 5;
 const FEWEST_BUSY_SECONDS = 10;
 
 /** So few connections from one host overwhelm nothing. */
-export const isOnlyPolling = ({ sources, polls, flows }: Evidence) => sources.isOneHost && polls > NEARLY_ALL * flows;
+export const isMostlyPolling = ({ sources, polls, flows }: Evidence) => sources.isOneHost && polls > NEARLY_ALL * flows;
 
 /** From one source to one service. */
 const callsEach = ({ flows, sources, targets }: Evidence) =>

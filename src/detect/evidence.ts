@@ -3,7 +3,7 @@ import { hashAddress } from "../flow/hash.js";
 import { F } from "../flow/schema.js";
 import type { Party } from "./detector.js";
 import { type Annotated, H, SNAPSHOT } from "./history.js";
-import { couldBePoll, isRushed } from "./polling.js";
+import { couldBePoll, isBulky, isRushed } from "./polling.js";
 
 /** Distinct hosts and ports are counted up to this. */
 export const MOST_DISTINCT = 65_536;
@@ -77,6 +77,8 @@ export class Evidence {
   /** Of the sources. */
   packets = 0;
   bytes = 0;
+  /** The packets of flows that have more than any poll. */
+  bulk = 0;
   receivedBytes = 0;
   handshakes = 0;
   /** The handshakes after which the source is not known to have sent anything. */
@@ -113,16 +115,18 @@ export class Evidence {
     const received = features[F.dst_bytes][row] || 0;
     const connected = features[F.handshake][row] === 1 ? features[F.duration][row] || 0 : 0;
     const poll = +couldBePoll(batch, row);
+    const bulk = isBulky(batch, row) ? packets : 0;
     const counted = this.#open?.get(id);
     this.packets += packets - (counted?.[0] ?? 0);
     this.bytes += bytes - (counted?.[1] ?? 0);
     this.receivedBytes += received - (counted?.[2] ?? 0);
     this.connectedSeconds += connected - (counted?.[3] ?? 0);
     this.polls += poll - (counted?.[4] ?? 0);
+    this.bulk += bulk - (counted?.[5] ?? 0);
     this.#cover(batch.firstSeen[row], batch.lastSeen[row]);
     if (batch.endReason[row] !== SNAPSHOT) this.#open?.delete(id);
     else if ((this.#open?.size ?? 0) < MOST_DISTINCT)
-      this.#open = (this.#open ?? new Map()).set(id, [packets, bytes, received, connected, poll]);
+      this.#open = (this.#open ?? new Map()).set(id, [packets, bytes, received, connected, poll, bulk]);
     if (features[F.refused_logins][row] > 0 && batch.endReason[row] !== SNAPSHOT)
       this.#addRefusal(features[F.src_first_payload][row]);
     if (counted) return;

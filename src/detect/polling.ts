@@ -11,10 +11,12 @@ const MOST_POLLED_PORTS = 8;
 
 export const isRushed = ({ features }: FlowBatch, row: number) => features[F.service_flows_short][row] > MOST_CALLS;
 
+export const isBulky = ({ features }: FlowBatch, row: number) => features[F.src_packets][row] > LONGEST_POLL.packets;
+
 export function couldBePoll(batch: FlowBatch, row: number): boolean {
   const { features } = batch;
   if (isRushed(batch, row) || features[F.pair_ports_short][row] > MOST_POLLED_PORTS) return false;
   // An attempt that nobody answers is repeated for a long time.
   const isBrief = features[F.duration][row] <= LONGEST_POLL.seconds || features[F.handshake][row] === 0;
-  return isBrief && !(features[F.src_packets][row] > LONGEST_POLL.packets);
+  return isBrief && !isBulky(batch, row);
 }

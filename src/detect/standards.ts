@@ -1,6 +1,6 @@
 // How flagged flows of each class are grouped, how many make an incident, and how they are summed up.
 import { counted, formatBytes, formatCount } from "../base/text.js";
-import { isOnlyPolling, isPlainGuessing } from "./doubt.js";
+import { isMostlyPolling, isPlainGuessing } from "./doubt.js";
 import { type Evidence, MOST_DISTINCT, PERIOD } from "./evidence.js";
 import { domainStart } from "./history.js";
 import { spellSeconds } from "./words.js";
@@ -30,6 +30,9 @@ const hosts = (side: Evidence["sources"]) => (side.isOneHost ? "one host" : dist
 const during = ({ seconds }: Evidence) => `in ${spellSeconds(seconds)}`;
 const failed = ({ failures, flows }: Evidence) =>
   failures > flows / 2 ? `, ${Math.round((100 * failures) / flows)}% of them unanswered or refused` : "";
+/** Zeek counts no packet whose checksum is wrong, so a flow may have none. */
+const amount = ({ packets, flows }: Evidence) =>
+  `${packets < flows ? "" : `${counted(packets, "packet")} in `}${counted(flows, "flow")}`;
 const peer = ({ query }: Evidence) => (query ? `${query.slice(domainStart(query))} through DNS` : "one peer");
 const hours = ({ periods, seconds }: Evidence) => Math.min(periods.size * PERIOD * 1.5, seconds) / 3600;
 
@@ -43,9 +46,9 @@ export const STANDARDS: Readonly<Record<FlowClass, Standard>> = {
   flood: {
     groupings: ["target"],
     patience: 60,
-    weigh: (all) => (isOnlyPolling(all) ? 0 : Math.max(all.flows / 100, all.packets / FLOOD_PACKETS)),
-    sumUp: (all) =>
-      `${counted(all.packets, "packet")} in ${counted(all.flows, "flow")} from ${hosts(all.sources)} ${during(all)}`,
+    weigh: (all) =>
+      isMostlyPolling(all) ? all.bulk / FLOOD_PACKETS : Math.max(all.flows / 100, all.packets / FLOOD_PACKETS),
+    sumUp: (all) => `${amount(all)} from ${hosts(all.sources)} ${during(all)}`,
   },
   "brute-force": {
     groupings: ["source", "target"],
