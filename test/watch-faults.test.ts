@@ -190,7 +190,7 @@ function fakeTcpdump() {
   const stream = file("stream.pcap", pcap([]));
   rmSync(file("bin"), { recursive: true, force: true });
   mkdirSync(file("bin"));
-  const script = `#!/bin/sh\ntrap '' USR1\necho listening on wire >&2\nexec tail -c +1 -s 0.05 -f ${stream}\n`;
+  const script = `#!/bin/sh\n[ "$1" = --version ] && exit\ntrap '' USR1\necho listening on wire >&2\nexec tail -c +1 -s 0.05 -f ${stream}\n`;
   chmodSync(file("bin/tcpdump", script), 0o755);
   vi.stubEnv("PATH", file("bin") + delimiter + process.env.PATH);
   onTestFinished(() => void vi.unstubAllEnvs());
