@@ -70,7 +70,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .argument("[input...]", 'benign traffic of your network, oldest first; "-" is standard input')
+    .argument("[input...]", 'benign traffic of your network; "-" is standard input')
     .requiredOption("-o, --output <model>", "the model file to write")
     .option("--state <folder>", "learn from the flows that a sensor has sampled, in place of inputs")
     .option("--false-alarms-per-day <n>", "the incidents a day that benign traffic may raise", numberIn(0, 1000), 1)
