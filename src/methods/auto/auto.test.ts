@@ -248,6 +248,15 @@ describe("tuning on known probabilities", () => {
     expect(rare).toBeGreaterThan(2 * benign);
   });
 
+  it("is not led far by a few lucky labels", () => {
+    const even = Array.from({ length: 30 }, (_, row) => 0.02 + (0.96 * row) / 29);
+    const strays = Array.from({ length: 200 }, () => {
+      const [one, other] = chooseClassWeights(...Array(2).fill(draw(even)));
+      return Math.abs(Math.log(one / other));
+    });
+    expect(sum(strays) / strays.length).toBeLessThan(0.3);
+  });
+
   it("favours a rare class that is never the likeliest", () => {
     const data = draw(Array.from({ length: 20_000 }, (_, row) => (row % 50 === 0 ? 0.4 : 0.001)));
     const [benign, rare] = chooseClassWeights(data, data);

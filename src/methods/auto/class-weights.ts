@@ -10,6 +10,8 @@ const PASSES = 2;
 const LEANING = -0.3;
 /** A weight has to earn this much F1 in one class for each squared unit that it strays from that. */
 const PENALTY = 0.003;
+/** A row counts this much as its calibrated probabilities say, and the rest as its label. A few labels are mostly luck. */
+const TRUST = 0.5;
 /** No weights on the grid overturn a row that is this sure. */
 export const SURE = 0.99;
 
@@ -37,15 +39,24 @@ export function chooseClassWeights(probabilities: Matrix, truth: Dataset): numbe
   for (let turn = 0; turn < PASSES * classes; turn++) {
     const label = turn % classes;
     weights[label] = 0;
-    const rivals = open.map((row) => decide({ weights }, values, row * classes, classes));
-    const scores = GRID.map((logWeight) => {
-      const confusion = settled.slice();
-      const weight = Math.exp(logWeight);
-      for (let place = 0; place < open.length; place++) {
-        const [row, rival] = [open[place], rivals[place]];
-        const wins = weight * values[row * classes + label] > weights[rival] * values[row * classes + rival];
-        confusion[labels[row] * classes + (wins ? label : rival)] += counts[row];
+    // What each step up the grid changes, as it wins more rows from their other best class.
+    const changes = GRID.map(() => new Float64Array(classes * classes));
+    const confusion = Float64Array.from(settled);
+    for (const row of open) {
+      const start = row * classes;
+      const rival = decide({ weights }, values, start, classes);
+      const needed = Math.log((weights[rival] * values[start + rival]) / values[start + label]);
+      const change = changes[GRID.findIndex((logWeight) => logWeight > needed)];
+      for (let actual = 0; actual < classes; actual++) {
+        const count = counts[row] * (TRUST * values[start + actual] + (1 - TRUST) * +(actual === labels[row]));
+        confusion[actual * classes + rival] += count;
+        if (!change) continue;
+        change[actual * classes + rival] -= count;
+        change[actual * classes + label] += count;
       }
+    }
+    const scores = changes.map((change) => {
+      for (let cell = 0; cell < change.length; cell++) confusion[cell] += change[cell];
       return classes * macroF1(confusion);
     });
     // A peak that its neighbours do not share is luck.
