@@ -3,7 +3,7 @@ import type { Model } from "../model/model.js";
 import { UNKNOWN } from "../model/model-data.js";
 import type { Predictions } from "../model/predict.js";
 import { parseNumber } from "../table/cells.js";
-import type { Labels } from "../table/labels.js";
+import { isYesOrNo, type Labels } from "../table/labels.js";
 import { classKey } from "../table/names.js";
 import type { Curves } from "./curves.js";
 import type { Metrics } from "./metrics.js";
@@ -106,7 +106,7 @@ export class ModelTally {
       return BENIGN + 1;
     }
     // 1 may be benign to the model, and an attack in these labels.
-    if (this.#places.get(key) === BENIGN && /^(0|1|yes|no)$/.test(key)) return this.#placeOfAttack("attack");
+    if (this.#places.get(key) === BENIGN && isYesOrNo(name)) return this.#placeOfAttack("attack");
     this.#trueAttacks.set(key, name);
     const place = this.#places.get(key) ?? this.#tally.addClass(name);
     this.#places.set(key, place);

@@ -3,7 +3,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { TemporaryFolder } from "../base/temporary-folder.js";
 import { presumedStateFolder } from "./state-folder.js";
-import { STORE_FILE, Store } from "./store/store.js";
+import { STORE_FILE } from "./store/connect.js";
+import { Store } from "./store/store.js";
 
 export interface BackupOptions {
   /** The folder of a sensor or a hub, which may be running. */

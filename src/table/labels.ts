@@ -54,6 +54,7 @@ export const isBenignName = (name: string) => BENIGN_NAME.test(classKey(name));
 
 const isYes = (name: string) => /^(1|yes)$/.test(classKey(name));
 const isNo = (name: string) => /^(0|no)$/.test(classKey(name));
+export const isYesOrNo = (name: string) => isYes(name) || isNo(name);
 
 /** The place of a column that a flag names, or an error that suggests one, or one of the flag's own `words`. */
 export function flaggedColumn(names: readonly string[], name: string, flag: string, words: string[] = []): number {

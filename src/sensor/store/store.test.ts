@@ -5,9 +5,10 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { aBlock, aDevice, aNotice, anIncident, aSilence, opened } from "../../../test/support/records.js";
 import { scratchFolder } from "../../../test/support/scratch.js";
 import { claimStateFolder } from "../state-folder.js";
+import { STORE_FILE } from "./connect.js";
 import { Database } from "./database.js";
 import { migrate } from "./schema.js";
-import { STORE_FILE, Store } from "./store.js";
+import { Store } from "./store.js";
 
 const scratch = scratchFolder();
 const newFolder = () => mkdtempSync(scratch("state-"));

@@ -11,8 +11,6 @@ import { Samples } from "./samples.js";
 import { Shelf } from "./shelf.js";
 import { TrafficHistory } from "./traffic.js";
 
-export { STORE_FILE } from "./connect.js";
-
 /**
  * What a sensor or a hub remembers, in one SQLite file. Other processes may open it at the same time.
  * A write outside `transaction` is synced by itself, so gather writes: an SD card wears out.
